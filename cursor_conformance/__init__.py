@@ -1,0 +1,1 @@
+"""Runs scenarios against a host and judges what passed between it and the CLI."""

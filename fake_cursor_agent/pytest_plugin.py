@@ -1,0 +1,1 @@
+"""The `fake_cursor_agent` fixture."""
