@@ -1,0 +1,39 @@
+"""The `fake-cursor-agent` command."""
+
+from pathlib import Path
+
+import click
+
+
+class Trouble(click.ClickException):
+    exit_code = 2
+
+
+@click.group()
+@click.version_option(package_name="cursor-conformance")
+def main() -> None:
+    """A scriptable stand-in for Cursor's CLI."""
+
+
+@main.command()
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--script", type=click.Path(path_type=Path), help="What the model does, in YAML.")
+@click.option("--cli-version", metavar="V", help="The version to play.  [default: the newest]")
+def install(directory: Path, script: Path | None, cli_version: str | None) -> None:
+    """Write the executables DIR/cursor-agent and DIR/agent."""
+    from .documents import DocumentError
+    from .installation import FakeCursorAgent, InstallError
+
+    try:
+        fake = FakeCursorAgent(directory, script, cli_version)
+    except (DocumentError, InstallError, OSError) as error:
+        raise Trouble(str(error)) from None
+    click.echo(f"Installed {fake.path}; put its folder first on PATH.")
+
+
+@main.command()
+def versions() -> None:
+    """List the CLI versions that the fake can play."""
+    from . import profiles
+
+    click.echo("\n".join(profiles.versions()))

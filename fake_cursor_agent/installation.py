@@ -1,0 +1,144 @@
+"""Puts the fake in a folder, and lets a test steer and watch it there."""
+
+import json
+import os
+import shlex
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from .calls import Call, LogReader, Record, group_calls
+from .profiles import load_profile
+from .runtime import call_log, cli, faults, home
+from .runtime.encoding import replace_file
+from .scripts import Script, compile_script
+
+NAMES = ("cursor-agent", "agent")
+MARK = "# Written by fake-cursor-agent."
+# Both a shell and a Python script: a #! line could not hold an interpreter's path with spaces.
+LAUNCHER = '''\
+#!/bin/sh
+{mark}
+""":"
+exec {python} -IS -X utf8 "$0" "$@"
+"""
+import sys
+sys.path.append({library!a})
+from fake_cursor_agent.runtime.main import main
+main(__file__)
+'''
+
+
+class InstallError(Exception):
+    pass
+
+
+class FakeCursorAgent:
+    """Installs the fake in `directory`, with an empty call log."""
+
+    def __init__(
+        self,
+        directory: Path | str,
+        script: Script = None,
+        cli_version: str | None = None,
+        names: Sequence[str] = NAMES,
+    ) -> None:
+        self.directory = Path(directory).resolve()
+        self.path = self.directory / names[0]
+        compiled = compile_script(script)
+        load_profile(cli_version)  # Refuse a bad version before anything is written.
+        self._write_launchers(names)
+        self.use_version(cli_version)
+        self.play(compiled)
+        log = self.directory / call_log.FILE_NAME
+        log.write_bytes(b"")
+        log.chmod(0o600)
+        self._log = LogReader(log)
+
+    def _write_launchers(self, names: Sequence[str]) -> None:
+        paths = [self.directory / name for name in names]
+        for path in paths:
+            if path.is_symlink() or (path.exists() and MARK.encode() not in path.read_bytes()[:99]):
+                raise InstallError(f"{path} is another program; install into a different folder")
+        (self.directory / cli.STATE_FOLDER).mkdir(parents=True, exist_ok=True)
+        library = str(Path(__file__).resolve().parents[1])
+        launcher = LAUNCHER.format(mark=MARK, python=shlex.quote(sys.executable), library=library)
+        for path in paths:
+            path.write_text(launcher, encoding="utf-8")
+            path.chmod(0o755)
+
+    def use_version(self, cli_version: str | None) -> None:
+        """From the next call on, as when the real CLI updates itself."""
+        own_home = os.path.realpath(Path.home()) == home.account_home()
+        configured = home.configured_folder() if own_home else None
+        real_folders = [os.path.abspath(configured)] if configured else []
+        self._write(
+            cli.SETUP_FILE, {"profile": load_profile(cli_version), "real_folders": real_folders}
+        )
+
+    def script(self, script: Script) -> None:
+        """Start over with this script: its data, or the path of its file."""
+        self.play(compile_script(script))
+
+    def play(self, compiled: Mapping[str, Any]) -> None:
+        self._write(cli.SCRIPT_FILE, compiled)
+        state = self.directory / cli.STATE_FOLDER
+        for path in (
+            state / "account",
+            state / "turns-taken",
+            self.directory / faults.RELEASE_FILE,
+        ):
+            path.unlink(missing_ok=True)
+
+    def _write(self, name: str, data: Mapping[str, Any]) -> None:
+        replace_file(str(self.directory / name), json.dumps(data))
+
+    def records(self) -> list[Record]:
+        return self._log.records()
+
+    def calls(self) -> list[Call]:
+        return group_calls(self.records())
+
+    def turns(self) -> list[Record]:
+        return [record for record in self.records() if record["type"] == "turn"]
+
+    def wait_for(self, what: str, count: int = 1, timeout: float = 30) -> Record:
+        """Wait for the `count`th record of a type (`turn`, `exit`) or fault (`hang`, `hold`)."""
+        deadline = time.monotonic() + timeout
+        while True:
+            found = [r for r in self.records() if what in (r["type"], r.get("step"))]
+            if len(found) >= count:
+                return found[count - 1]
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"the call log has {len(found)} of {count} '{what}' records")
+            time.sleep(faults.POLL_SECONDS)
+
+    def release(self) -> None:
+        """Let one `hold` step go on, now or when it is reached."""
+        (self.directory / faults.RELEASE_FILE).touch()
+
+    def processes(self) -> list[psutil.Process]:
+        """The logged processes that are still running."""
+        running = []
+        for record in self.records():
+            if "pid" in record:
+                with suppress(psutil.Error):
+                    process = psutil.Process(record["pid"])
+                    # An id may have passed to another program since.
+                    if any(self._is_launcher(word, process) for word in process.cmdline()[4:5]):
+                        running.append(process)
+        return running
+
+    def _is_launcher(self, word: str, process: psutil.Process) -> bool:
+        return Path(process.cwd(), word).resolve().parent == self.directory
+
+    def stop(self) -> None:
+        """End whatever is still running."""
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

@@ -1,0 +1,40 @@
+"""Finds the profile of a CLI version and fills in what it inherits."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .data import FIXTURES
+from .documents import DocumentError, load
+
+PROFILES = FIXTURES / "cli"
+TABLES = ("options", "commands", "messages", "quirks")
+
+
+def versions() -> list[str]:
+    """Oldest first."""
+    return sorted(path.parent.name for path in PROFILES.glob("*/profile.yaml"))
+
+
+@cache
+def load_profile(wanted: str | None = None) -> dict[str, Any]:
+    """`wanted` is a version, the start of one, or a profile's folder. The default is the newest."""
+    if wanted and (Path(wanted) / "profile.yaml").is_file():
+        folder = Path(wanted)
+    elif matches := [version for version in versions() if version.startswith(wanted or "")]:
+        folder = PROFILES / matches[-1]
+    else:
+        known = ", ".join(versions())
+        raise DocumentError(f"no profile for CLI version '{wanted}'; there are {known}")
+    document = load(folder / "profile.yaml", "profile")
+    own = document.data
+    if "extends" not in own:
+        return dict(own)
+    if own["extends"] not in versions():
+        raise document.error(("extends",), f"use one of: {', '.join(versions())}")
+    base = load_profile(own["extends"])
+    profile: dict[str, Any] = base | own
+    for name in TABLES:
+        merged = base[name] | own.get(name, {})
+        profile[name] = {key: entry for key, entry in merged.items() if entry is not None}
+    return profile

@@ -1,0 +1,67 @@
+"""Writes `calls.jsonl`: a record for each thing as it happens, so that a kill loses nothing."""
+
+import os
+import stat
+
+from . import Json
+from .encoding import append, compact, now_ms, read_object, read_text
+from .redaction import REDACTED, Redactor
+
+FILE_NAME = "calls.jsonl"
+LARGEST_LOGGED_FILE = 1 << 20
+
+
+class CallLog:
+    def __init__(self, directory: str) -> None:
+        self._path = os.path.join(directory, FILE_NAME)
+        self._call = os.urandom(6).hex()
+        self._redactor = Redactor(os.environ)
+
+    def write(self, record: str, **fields: object) -> None:
+        head = {"call": self._call, "time_ms": now_ms(), "type": record}
+        append(self._path, compact(head | self._redactor.data(fields)) + "\n")
+
+    def start(self, name: str, argv: list[str]) -> None:
+        self.write(
+            "start",
+            name=name,
+            argv=self._redactor.argv(argv),
+            cwd=os.getcwd(),
+            env=sorted(os.environ),
+            stdin=stdin_kind(),
+            pid=os.getpid(),
+        )
+
+    def files(self, folder: str) -> Json:
+        """What is in a `.cursor` folder: the text of files that the CLI reads, else the size."""
+        found = {}
+        for parent, _, names in os.walk(folder):
+            for name in sorted(names):
+                path = os.path.join(parent, name)
+                if os.path.isfile(path):
+                    found[os.path.relpath(path, folder)] = self._content(path, name)
+        return found
+
+    def _content(self, path: str, name: str) -> str | int:
+        try:
+            size = os.path.getsize(path)
+            if name == "mcp.json":
+                servers = read_object(path)["mcpServers"]
+                return compact(
+                    {"mcpServers": {n: self._redactor.server(servers[n]) for n in servers}}
+                )
+            is_read = name == "cli.json" or name.endswith(".mdc")
+            return read_text(path) if is_read and size <= LARGEST_LOGGED_FILE else size
+        except (OSError, ValueError, KeyError, TypeError):
+            return REDACTED
+
+
+def stdin_kind() -> str:
+    try:
+        mode = os.fstat(0).st_mode
+    except OSError:
+        return "closed"
+    if os.isatty(0):
+        return "terminal"
+    kinds = {stat.S_IFIFO: "pipe", stat.S_IFSOCK: "socket", stat.S_IFCHR: "null"}
+    return kinds.get(stat.S_IFMT(mode), "file")

@@ -1,0 +1,57 @@
+"""Chats on disk, each bound to its workspace and to the config folder."""
+
+import hashlib
+import json
+import os
+
+from . import Json
+from .encoding import append, compact, now_ms, read_object, read_text, replace_file
+from .home import Home
+
+
+def chats_folder(home: Home, workspace: str) -> str:
+    digest = hashlib.md5(os.fsencode(workspace), usedforsecurity=False).hexdigest()
+    return os.path.join(home.config("chats"), digest)
+
+
+def recent_chats(folder: str) -> list[str]:
+    """Ids, the latest last."""
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    stores = {name: os.path.join(folder, name, "store.db") for name in names}
+    used = [name for name in names if os.path.exists(stores[name])]
+    return sorted(used, key=lambda name: os.stat(stores[name]).st_mtime_ns)
+
+
+class Chat:
+    """An id that is not in the folder gives an empty chat, silently."""
+
+    def __init__(self, folder: str, chat_id: str, workspace: str) -> None:
+        self.id = chat_id
+        own_folder = os.path.join(folder, chat_id.replace("/", "%2F").replace("..", "%2E%2E"))
+        self._meta_path = os.path.join(own_folder, "meta.json")
+        # The real store is SQLite with an unknown schema; this one has a JSON line for each turn.
+        self._store = os.path.join(own_folder, "store.db")
+        self.turns: list[Json] = []
+        if os.path.exists(self._store):
+            self.turns = [json.loads(line) for line in read_text(self._store).split("\n")[:-1]]
+        if os.path.exists(self._meta_path):
+            self._meta = read_object(self._meta_path)
+        else:
+            self._meta = {
+                "schemaVersion": 1,
+                "createdAtMs": now_ms(),
+                "hasConversation": False,
+                "updatedAtMs": now_ms(),
+                "cwd": workspace,
+            }
+            replace_file(self._meta_path, compact(self._meta))
+
+    def memory(self) -> list[str]:
+        return [text for turn in self.turns for text in turn["seen"]]
+
+    def add(self, turn: Json) -> None:
+        """Called only when a turn finishes, so one that is killed is forgotten."""
+        self.turns.append(turn)
+        self._meta |= {"hasConversation": True, "updatedAtMs": now_ms()}
+        replace_file(self._meta_path, compact(self._meta))
+        append(self._store, compact(turn) + "\n")

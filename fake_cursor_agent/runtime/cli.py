@@ -1,0 +1,62 @@
+"""One call of the CLI: its installation, its profile and its logged streams."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import TYPE_CHECKING, Json, Stop
+from .call_log import CallLog
+from .encoding import read_object
+from .home import Home
+
+if TYPE_CHECKING:
+    from typing import Any
+
+SETUP_FILE = "setup.json"
+SCRIPT_FILE = "script.json"
+STATE_FOLDER = "state"
+
+
+class Cli:
+    def __init__(self, launcher: str) -> None:
+        self.name = os.path.basename(launcher)
+        self.directory = os.path.dirname(os.path.realpath(launcher))
+        self.log = CallLog(self.directory)
+        setup = read_object(os.path.join(self.directory, SETUP_FILE))
+        self.profile: Json = setup["profile"]
+        self.home = Home(self.directory, setup["real_folders"])
+        self.script = read_object(os.path.join(self.directory, SCRIPT_FILE))
+
+    def state(self, name: str) -> str:
+        return os.path.join(self.directory, STATE_FOLDER, name)
+
+    def quirk(self, name: str) -> Any:
+        return self.profile["quirks"][name]["value"]
+
+    def message(self, key: str, **values: object) -> str:
+        text: str = self.profile["messages"][key]["value"]
+        return text.format(name=self.name, **values)
+
+    def refusal(self, key: str, **values: object) -> Stop:
+        return Stop(self.message(key, **values))
+
+    def read_stdin(self) -> str:
+        if sys.stdin is None or sys.stdin.isatty():
+            return ""
+        text = sys.stdin.buffer.read().decode(errors="replace")
+        self.log.write("stdin", text=text)
+        return text
+
+    def out(self, text: str) -> None:
+        self._send("stdout", 1, text + "\n")
+
+    def err(self, text: str) -> None:
+        self._send("stderr", 2, text + "\n")
+
+    def _send(self, stream: str, descriptor: int, text: str) -> None:
+        # Logged first: once a host has seen something, the log has it.
+        self.log.write(stream, text=text)
+        unsent = memoryview(text.encode(errors="replace"))
+        while unsent:
+            unsent = unsent[os.write(descriptor, unsent) :]

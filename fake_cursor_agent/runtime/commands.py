@@ -1,0 +1,147 @@
+"""Sends a command line to its subcommand, and holds the small ones."""
+
+import json
+import os
+import sys
+
+from . import Json, Unsupported, account
+from .cli import Cli
+from .encoding import new_uuid
+from .options import Arguments, UsageError, find_command, parse
+from .settings import UserSettings
+
+
+def dispatch(cli: Cli, argv: list[str]) -> None:
+    try:
+        arguments = parse(argv, cli.profile)
+    except UsageError as error:
+        raise cli.refusal(error.key, **error.values) from None
+    command = arguments.command
+    if "--version" in arguments.options:
+        cli.out(cli.profile["version"])
+    elif arguments.wants_help or command == "help":
+        _help(cli, arguments)
+    elif command in (None, "agent") and "--list-models" in arguments.options:
+        _models(cli, arguments.options)
+    elif command in (None, "agent"):
+        from .print_mode import run_print
+
+        run_print(cli, arguments)
+    elif command in ("ls", "resume") and not os.isatty(0):
+        raise cli.refusal("no-terminal")
+    elif command in COMMANDS:
+        COMMANDS[command](cli, arguments.options)
+    else:
+        raise Unsupported(f"the '{command}' command is not simulated")
+
+
+def _help(cli: Cli, arguments: Arguments) -> None:
+    from .help import help_text
+
+    topic = arguments.command
+    if topic == "help":
+        topic = find_command("".join(arguments.operands[:1]), cli.profile["commands"])
+    cli.out(help_text(cli.profile, topic))
+
+
+def _models(cli: Cli, options: Json) -> None:
+    signed_in = account.credential_source(cli, options)
+    if not signed_in and cli.quirk("signed-out-models-fails"):
+        raise cli.refusal("signed-out-models")
+    if cli.script.get("models") == "unreachable":
+        raise cli.refusal("offline")
+    spinner = cli.message("models-spinner")
+    listed = account.listed_models(cli)
+    if not (signed_in and listed):
+        cli.out(spinner + cli.message("no-models"))
+        return
+    marked = {"current": UserSettings(cli).model, "default": account.default_model(cli)}
+    rows = []
+    for model, name in listed.items():
+        markers = ", ".join(marker for marker in marked if marked[marker] == model)
+        suffix = f"{cli.quirk('model-marker-gap')}({markers})" if markers else ""
+        rows.append(f"{model} - {name}{suffix}")
+    cli.out("\n".join([spinner + "Available models", "", *rows, "", cli.message("models-tip")]))
+
+
+def _status(cli: Cli, options: Json) -> None:
+    """Looks only at the stored login, and exits 0 without one."""
+    logged_in = account.is_logged_in(cli)
+    line = cli.message(
+        "status-signed-in" if logged_in else "status-signed-out", email=account.EMAIL
+    )
+    if options.get("--format") != "json":
+        cli.out(cli.message("status-spinner") + line)
+        return
+    user = {
+        "email": account.EMAIL,
+        "userId": 1,
+        "firstName": "User",
+        "createdAt": "2026-01-01T00:00:00.000Z",
+    }
+    status = {
+        "status": "authenticated" if logged_in else "unauthenticated",
+        "isAuthenticated": logged_in,
+        "hasAccessToken": logged_in,
+        "hasRefreshToken": logged_in,
+        **({"userInfo": user} if logged_in else {"message": line}),
+    }
+    cli.out(json.dumps(status, indent=2))
+
+
+def _about(cli: Cli, options: Json) -> None:
+    logged_in = account.is_logged_in(cli)
+    model = UserSettings(cli).model or account.default_model(cli)
+    machine = os.uname().machine
+    facts = {
+        "cliVersion": cli.profile["version"],
+        "latestStatus": "up_to_date",
+        "latestVersion": cli.profile["version"],
+        "model": account.listed_models(cli).get(model, model),
+        "subscriptionTier": "Pro" if logged_in else None,
+        "osPlatform": sys.platform,
+        "osArch": {"x86_64": "x64", "aarch64": "arm64"}.get(machine, machine),
+        "userEmail": account.EMAIL if logged_in else None,
+        "terminalProgram": os.environ.get("TERM_PROGRAM", "unknown"),
+        "shell": os.path.basename(os.environ.get("SHELL", "unknown")),
+        "lastRequestId": None,
+    }
+    if options.get("--format") == "json":
+        cli.out(json.dumps(facts, indent=2))
+        return
+    rows = {
+        "CLI Version": facts["cliVersion"],
+        "Model": facts["model"],
+        "Subscription Tier": facts["subscriptionTier"] or "Unknown",
+        "OS": f"{facts['osPlatform']} ({facts['osArch']})",
+        "Terminal": facts["terminalProgram"],
+        "Shell": facts["shell"],
+        "User Email": facts["userEmail"] or cli.message("status-signed-out"),
+    }
+    cli.out("\n".join(["About Cursor CLI", "", *(f"{label:20}{rows[label]}" for label in rows)]))
+
+
+def _create_chat(cli: Cli, _options: Json) -> None:
+    cli.out(new_uuid())
+
+
+def _login(cli: Cli, _options: Json) -> None:
+    """Opens no browser, and goes on as if the user had agreed at once."""
+    cli.out(cli.message("login-started", challenge=os.urandom(16).hex(), uuid=new_uuid()))
+    account.set_logged_in(cli, True)
+    cli.out(cli.message("login-finished"))
+
+
+def _logout(cli: Cli, _options: Json) -> None:
+    account.set_logged_in(cli, False)
+    cli.out(cli.message("logout"))
+
+
+COMMANDS = {
+    "models": _models,
+    "status": _status,
+    "about": _about,
+    "create-chat": _create_chat,
+    "login": _login,
+    "logout": _logout,
+}

@@ -1,0 +1,118 @@
+"""Steps in which the CLI itself misbehaves. A new fault is a function here, and a schema entry."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+
+from . import TYPE_CHECKING, Stop
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .turn import Turn
+
+    Fault = Callable[[Turn, Any], None]
+
+RELEASE_FILE = "release"
+POLL_SECONDS = 0.01
+FAULTS: dict[str, Fault] = {}
+
+
+def _fault(name: str, *, stops: bool = False) -> Callable[[Fault], Fault]:
+    """Before a fault that `stops` the turn, what was said so far goes out."""
+
+    def register(act: Fault) -> Fault:
+        def perform(turn: Turn, value: Any) -> None:
+            if stops:
+                turn.wire.flush()
+            turn.cli.log.write("fault", step=name)
+            act(turn, value)
+
+        FAULTS[name] = perform
+        return act
+
+    return register
+
+
+def _wait_until(turn: Turn, is_over: Callable[[], bool]) -> None:
+    """Also ends once the fake's folder is removed, so that a forgotten call does not linger."""
+    while not is_over():
+        if not os.path.isdir(turn.cli.directory):
+            raise Stop
+        time.sleep(POLL_SECONDS)
+
+
+@_fault("exit", stops=True)
+def _exit(_turn: Turn, code: int) -> None:
+    raise Stop(code=code)
+
+
+@_fault("error", stops=True)
+def _error(turn: Turn, name: str) -> None:
+    raise turn.cli.refusal(name)
+
+
+@_fault("kill", stops=True)
+def _kill(_turn: Turn, _value: None) -> None:
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@_fault("hang", stops=True)
+def _hang(turn: Turn, _value: None) -> None:
+    _wait_until(turn, lambda: False)
+
+
+@_fault("hold", stops=True)
+def _hold(turn: Turn, _value: None) -> None:
+    def take_release() -> bool:
+        try:
+            os.unlink(os.path.join(turn.cli.directory, RELEASE_FILE))
+        except FileNotFoundError:
+            return False
+        return True
+
+    _wait_until(turn, take_release)
+
+
+@_fault("raw")
+def _raw(turn: Turn, line: str) -> None:
+    turn.cli.out(line)
+
+
+@_fault("stderr")
+def _stderr(turn: Turn, text: str) -> None:
+    turn.cli.err(text.removesuffix("\n"))
+
+
+@_fault("replay", stops=True)
+def _replay(turn: Turn, lines: list[str]) -> None:
+    for line in lines:
+        turn.cli.out(line)
+    turn.is_finished = True
+
+
+@_fault("finish")
+def _finish(turn: Turn, _value: None) -> None:
+    turn.finish()
+
+
+@_fault("ignore_sigterm")
+def _ignore_sigterm(turn: Turn, _value: None) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: turn.cli.log.write("signal", name="SIGTERM"))
+
+
+@_fault("child")
+def _child(turn: Turn, _value: None) -> None:
+    """Leaves a process in the CLI's group that keeps both output streams open."""
+    if pid := os.fork():
+        turn.cli.log.write("child", pid=pid)
+        return
+    try:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+        _wait_until(turn, lambda: False)
+    finally:
+        os._exit(0)

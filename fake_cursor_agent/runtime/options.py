@@ -1,0 +1,103 @@
+"""The command line's grammar, which is that of Commander for Node. No I/O."""
+
+from __future__ import annotations
+
+from . import TYPE_CHECKING, Json
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+class UsageError(Exception):
+    """Names the profile's message, and the values that go into it."""
+
+    def __init__(self, key: str, **values: str) -> None:
+        super().__init__(key)
+        self.key = key
+        self.values = values
+
+
+class Arguments:
+    def __init__(self) -> None:
+        self.options: Json = {}
+        self.command: str | None = None
+        self.operands: list[str] = []
+        self.wants_help = False
+
+
+def usage(name: str, entry: Json) -> str:
+    return str(entry.get("usage", name))
+
+
+def find_command(word: str, commands: Json) -> str | None:
+    for name, entry in commands.items():
+        if word in usage(name, entry).split()[0].split("|"):
+            return name
+    return None
+
+
+def parse(argv: list[str], profile: Json) -> Arguments:
+    """Root options count anywhere; what they leave over goes to the subcommand."""
+    arguments = Arguments()
+    operands, unknown = _take_options(argv, profile["options"], arguments.options)
+    if operands and (command := find_command(operands[0], profile["commands"])):
+        arguments.command = command
+        own_options = profile["commands"][command].get("options", {})
+        more, unknown = _take_options(unknown, own_options, arguments.options)
+        operands = operands[1:] + more
+    arguments.operands = operands
+    arguments.wants_help = "-h" in unknown or "--help" in unknown
+    if unknown and not arguments.wants_help and "--version" not in arguments.options:
+        raise UsageError("unknown-option", flag=unknown[0])
+    return arguments
+
+
+def _is_flag(word: str) -> bool:
+    return len(word) > 1 and word.startswith("-")
+
+
+def _spellings(table: Json) -> Iterator[tuple[str, str]]:
+    for name, entry in table.items():
+        yield from (
+            (word.rstrip(","), name) for word in usage(name, entry).split() if word[0] == "-"
+        )
+
+
+def _take_options(argv: list[str], table: Json, found: Json) -> tuple[list[str], list[str]]:
+    """Gives the operands, and everything from the first unknown flag on."""
+    names = dict(_spellings(table))
+    operands: list[str] = []
+    unknown: list[str] = []
+    pending = argv[::-1]
+    while pending and "--version" not in found:
+        word = pending.pop()
+        if word == "--":
+            (unknown or operands).extend([word] * bool(unknown) + pending[::-1])
+            break
+        is_long = word.startswith("--")
+        flag, equals, attached = word.partition("=") if is_long else (word[:2], "", word[2:])
+        name = names.get(flag)
+        spelled = usage(name, table[name]) if name else ""
+        takes_value = spelled.endswith((">", "]"))
+        if name is None or (equals and not takes_value):
+            (unknown if unknown or _is_flag(word) else operands).append(word)
+        elif not takes_value:
+            found[name] = True
+            if attached:
+                pending.append(f"-{attached}")
+        elif equals or attached:
+            found[name] = _checked(attached, spelled, table[name])
+        elif pending and (spelled.endswith(">") or not _is_flag(pending[-1])):
+            found[name] = _checked(pending.pop(), spelled, table[name])
+        elif spelled.endswith("]"):
+            found[name] = True
+        else:
+            raise UsageError("missing-argument", usage=spelled)
+    return operands, unknown
+
+
+def _checked(given: str, spelled: str, entry: Json) -> str:
+    if "choices" in entry and given not in entry["choices"]:
+        choices = ", ".join(entry["choices"])
+        raise UsageError("bad-choice", usage=spelled, given=given, choices=choices)
+    return given

@@ -1,0 +1,136 @@
+"""Shows a turn in print mode's three formats. Keys are written in their recorded order."""
+
+from . import Json
+from .call_ids import model_call_id
+from .encoding import compact, new_uuid, now_ms
+from .print_tools import ToolShapes
+from .session import Session
+from .tools import ToolCall
+from .turn import pieces
+
+
+class PrintWire:
+    def __init__(self, session: Session, output_format: str, partial: bool, sandbox: bool) -> None:
+        self._session = session
+        self._cli = session.cli
+        self._format = output_format
+        self._partial = partial
+        self._id = {"session_id": session.chat.id}
+        self._started_ms = now_ms()
+        self._request_id = new_uuid()
+        self._shapes = ToolShapes(session, self._request_id, sandbox)
+        self._model_calls = 0
+        self._model_call = {"model_call_id": model_call_id(self._request_id, 0)}
+        self._open_calls = 0
+        self._queries = 0
+        self._is_thinking = False
+        self._unsent: list[str] = []
+        self._segments: list[str] = []
+
+    def begin(self, prompt: str, model_name: str, credential: str) -> None:
+        origin = {"apiKeySource": credential, "cwd": self._session.workspace}
+        self._emit(
+            "system", "init", **origin, **self._id, model=model_name, permissionMode="default"
+        )
+        self._emit("user", message=_message("user", prompt), **self._id)
+
+    def think(self, text: str) -> None:
+        self._is_thinking = True
+        for piece in pieces(text):
+            self._emit("thinking", "delta", text=piece, **self._stamp())
+
+    def say(self, text: str) -> None:
+        self._stop_thinking()
+        self._unsent.append(text)
+        for piece in pieces(text) if self._partial else ():
+            self._emit("assistant", message=_message("assistant", piece), **self._stamp())
+
+    def flush(self) -> None:
+        self._end_segment(**self._model_call, timestamp_ms=now_ms())
+
+    def tool_started(self, call: ToolCall) -> None:
+        self.flush()
+        self._open_calls += 1
+        if call.kind == "question":
+            query = {"args": self._shapes.args(call), "toolCallId": call.id}
+            skipped = {"result": {"rejected": {"reason": self._cli.message("question-skipped")}}}
+            self._query("askQuestionInteraction", query, skipped)
+        self._tool_event("started", call, self._shapes.started(call))
+
+    def approves(self, call: ToolCall) -> bool:
+        """With nobody to ask, the CLI answers no itself."""
+        if call.kind == "fetch":
+            query = {"args": self._shapes.args(call), "skipApproval": False}
+            refusal = {"rejected": {"reason": self._cli.message("fetch-rejected")}}
+            self._query("webFetchRequest", query, refusal)
+        return False
+
+    def tool_completed(self, call: ToolCall) -> None:
+        self._tool_event("completed", call, self._shapes.completed(call))
+        self._open_calls -= 1
+        if not self._open_calls:
+            self._model_calls += 1
+            self._model_call = {"model_call_id": model_call_id(self._request_id, self._model_calls)}
+
+    def finish(self, usage: Json) -> None:
+        self._end_segment()
+        if self._format == "text":
+            self._cli.out("".join(self._segments[-1:]))
+            return
+        elapsed = now_ms() - self._started_ms
+        times = {"duration_ms": elapsed, "duration_api_ms": elapsed}
+        verdict = {"is_error": False}
+        result: Json = {
+            "type": "result",
+            "subtype": "success",
+            **({**verdict, **times} if self._format == "json" else {**times, **verdict}),
+            "result": "".join(self._segments),
+            **self._id,
+            "request_id": self._request_id,
+        }
+        if self._cli.quirk("usage"):
+            result["usage"] = {
+                "inputTokens": usage["input"],
+                "outputTokens": usage["output"],
+                "cacheReadTokens": usage["cache_read"],
+                "cacheWriteTokens": usage["cache_write"],
+            }
+            if usage["reasoning"] and self._cli.quirk("reasoning-tokens"):
+                result["usage"]["reasoningTokens"] = usage["reasoning"]
+        self._cli.out(compact(result))
+
+    def _stop_thinking(self) -> None:
+        if self._is_thinking:
+            self._is_thinking = False
+            self._emit("thinking", "completed", **self._stamp())
+
+    def _end_segment(self, **marks: object) -> None:
+        self._stop_thinking()
+        if text := "".join(self._unsent):
+            self._unsent.clear()
+            self._segments.append(text)
+            self._emit("assistant", None, message=_message("assistant", text), **self._id, **marks)
+
+    def _tool_event(self, subtype: str, call: ToolCall, body: Json) -> None:
+        fields = {"call_id": call.id, "tool_call": body, **self._model_call, **self._stamp()}
+        self._emit("tool_call", subtype, **fields)
+
+    def _query(self, topic: str, query: Json, response: Json) -> None:
+        name = f"{topic}Query"
+        asked = {"query": {"id": self._queries, name: query}}
+        answered = {"response": {"id": self._queries, f"{topic}Response": response}}
+        self._queries += 1
+        for subtype, body in (("request", asked), ("response", answered)):
+            self._emit("interaction_query", subtype, query_type=name, **body, **self._stamp())
+
+    def _stamp(self) -> Json:
+        return {**self._id, "timestamp_ms": now_ms()}
+
+    def _emit(self, kind: str, subtype: str | None = None, /, **fields: object) -> None:
+        if self._format == "stream-json":
+            head = {"type": kind, "subtype": subtype} if subtype else {"type": kind}
+            self._cli.out(compact({**head, **fields}))
+
+
+def _message(role: str, text: str) -> Json:
+    return {"role": role, "content": [{"type": "text", "text": text}]}

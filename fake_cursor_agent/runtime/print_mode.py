@@ -1,0 +1,110 @@
+"""`cursor-agent -p`: the checks that come before a turn, in the real order, and then the turn."""
+
+import os
+import re
+
+from . import Json, Unsupported, account
+from .call_log import stdin_kind
+from .chats import Chat, chats_folder, recent_chats
+from .cli import Cli
+from .encoding import new_uuid, replace_file
+from .mcp import start_servers
+from .options import Arguments
+from .permissions import Permissions
+from .print_events import PrintWire
+from .session import Session
+from .settings import UserSettings, project_permissions
+from .turn import Turn, pick_turn
+
+UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+
+def run_print(cli: Cli, arguments: Arguments) -> None:
+    options = arguments.options
+    if "--print" not in options and os.isatty(1) and stdin_kind() not in ("pipe", "socket"):
+        if "--trust" in options and cli.quirk("trust-needs-print"):
+            raise cli.refusal("trust-outside-print")
+        raise Unsupported("the interactive interface is not simulated; pass --print")
+    credential = account.credential_source(cli, options)
+    if credential is None:
+        raise cli.refusal("signed-out")
+    output_format = options.get("--output-format", "text")
+    if output_format not in ("text", "json", "stream-json"):
+        raise cli.refusal("bad-format")
+    workspace = _trusted_workspace(cli, options)
+    settings = UserSettings(cli)
+    mode = options.get("--mode", "plan" if "--plan" in options else "agent")
+    permissions = Permissions(
+        project_permissions(cli, workspace) or settings.values["permissions"],
+        workspace,
+        force=_is_forced(options) or settings.values["approvalMode"] == "unrestricted",
+        read_only=mode != "agent",
+    )
+    model = options.get("--model") or settings.model or account.default_model(cli)
+    model_name = account.display_name(cli, model)
+    prompt = _prompt(cli, arguments.operands)
+    session = Session(cli, workspace, _chat(cli, options, workspace), model, permissions)
+    settings.save(options.get("--model"))
+    cli.log.write(
+        "turn",
+        prompt=prompt,
+        session=session.chat.id,
+        workspace=workspace,
+        model=model,
+        mode=mode,
+        force=permissions.force,
+        auth=credential,
+        format=output_format,
+        files=cli.log.files(cli.home.dot_cursor(workspace)),
+    )
+    scripted = pick_turn(cli, prompt)
+    sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
+    wire = PrintWire(session, output_format, "--stream-partial-output" in options, sandbox)
+    session.servers = start_servers(cli.home, workspace, approve_all="--approve-mcps" in options)
+    try:
+        if [name for name, _ in scripted["steps"][:1]] != ["replay"]:
+            wire.begin(prompt, model_name, credential)
+        Turn(session, wire, prompt, scripted).perform()
+    finally:
+        session.close()
+
+
+def _is_forced(options: Json) -> bool:
+    return "--force" in options or "--yolo" in options
+
+
+def _trusted_workspace(cli: Cli, options: Json) -> str:
+    workspace: str = os.path.realpath(options.get("--workspace", "."))
+    if not os.path.isdir(workspace):
+        raise cli.refusal("no-workspace", path=workspace)
+    marker = cli.home.project(workspace, ".workspace-trusted")
+    if not os.path.exists(marker):
+        if "--trust" in options:
+            replace_file(marker, "")
+        elif not _is_forced(options):
+            raise cli.refusal("untrusted", path=workspace)
+    return workspace
+
+
+def _prompt(cli: Cli, operands: list[str]) -> str:
+    piped = cli.read_stdin() if not operands or cli.quirk("waits-for-stdin") else ""
+    prompt = (" ".join(operands) if operands else piped).strip()
+    if not prompt:
+        raise cli.refusal("no-prompt")
+    return prompt
+
+
+def _chat(cli: Cli, options: Json, workspace: str) -> Chat:
+    folder = chats_folder(cli.home, workspace)
+    wanted = options.get("--resume") or ("-1" if "--continue" in options else None)
+    if wanted is True:  # With no id it opens a picker.
+        raise cli.refusal("no-terminal")
+    if wanted is None:
+        chat_id = options.get("--new-session-id") or new_uuid()
+    elif wanted == "-1":
+        chat_id = (recent_chats(folder) or [new_uuid()])[-1]
+    elif cli.quirk("chat-id-must-be-uuid") and not re.fullmatch(UUID, wanted):
+        raise cli.refusal("bad-chat-id", chat=wanted)
+    else:
+        chat_id = wanted
+    return Chat(folder, chat_id, workspace)

@@ -1,0 +1,94 @@
+"""The user's `cli-config.json`, which is repaired, and a project's `cli.json`, which is strict."""
+
+import json
+import os
+
+from . import Json
+from .cli import Cli
+from .encoding import compact, read_object, read_text, replace_file
+
+DEFAULTS: Json = {
+    "version": 1,
+    "editor": {"vimMode": False},
+    "permissions": {"allow": ["Shell(ls)"], "deny": []},
+    "approvalMode": "allowlist",
+    "sandbox": {"mode": "disabled"},
+}
+TYPE_NAMES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
+
+
+class UserSettings:
+    def __init__(self, cli: Cli) -> None:
+        self._path = cli.home.config("cli-config.json")
+        self._stored: Json = {}
+        try:
+            self._stored = read_object(self._path)
+        except FileNotFoundError:
+            pass
+        except ValueError:
+            os.replace(self._path, self._path + ".bad")
+        self.values = dict(self._stored)
+        for key, default in DEFAULTS.items():
+            if not isinstance(self.values.get(key), type(default)):
+                self.values[key] = default
+
+    @property
+    def model(self) -> str | None:
+        saved = self.values.get("model")
+        return saved.get("modelId") if isinstance(saved, dict) else None
+
+    def save(self, model: str | None) -> None:
+        if model and model != self.model:
+            self.values["model"] = {"modelId": model}
+        if self.values != self._stored:
+            replace_file(self._path, json.dumps(self.values, indent=2) + "\n")
+
+
+def project_permissions(cli: Cli, workspace: str) -> Json | None:
+    path = cli.home.dot_cursor(workspace, "cli.json")
+    try:
+        # Parsed as text, so that a byte order mark fails here as it does in JavaScript.
+        config = json.loads(read_text(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError) as error:
+        raise cli.refusal("unreadable-project-config", path=path, cause=error) from None
+    if problems := _problems(config):
+        raise cli.refusal("bad-project-config", path=path, problems=compact(problems))
+    permissions: Json | None = config.get("permissions")
+    return permissions
+
+
+def _problems(config: object) -> list[Json]:
+    if not isinstance(config, dict):
+        return [_wrong_type([], "object", config)]
+    problems = []
+    permissions = config.get("permissions", DEFAULTS["permissions"])
+    if not isinstance(permissions, dict):
+        problems.append(_wrong_type(["permissions"], "object", permissions))
+    else:
+        for name in ("allow", "deny"):
+            rules = permissions.get(name, ...)
+            if not isinstance(rules, list):
+                problems.append(_wrong_type(["permissions", name], "array", rules))
+                continue
+            for index, rule in enumerate(rules):
+                if not isinstance(rule, str):
+                    problems.append(_wrong_type(["permissions", name, index], "string", rule))
+    if extra := [key for key in config if key != "permissions"]:
+        message = "Unrecognized key(s) in object: " + ", ".join(f"'{key}'" for key in extra)
+        problems.append(
+            {"code": "unrecognized_keys", "keys": extra, "path": [], "message": message}
+        )
+    return problems
+
+
+def _wrong_type(path: list[str | int], expected: str, value: object) -> Json:
+    received = "undefined" if value is ... else TYPE_NAMES.get(type(value), "number")
+    return {
+        "code": "invalid_type",
+        "expected": expected,
+        "received": received,
+        "path": path,
+        "message": "Required" if value is ... else f"Expected {expected}, received {received}",
+    }

@@ -1,0 +1,151 @@
+"""Performs a scripted turn: the script says what the model wants, and the CLI's rules apply."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from . import TYPE_CHECKING, Json, Unsupported
+from .call_ids import call_id
+from .cli import Cli
+from .encoding import append, now_ms
+from .faults import FAULTS
+from .images import named_images
+from .permissions import ALLOWED, UNLISTED
+from .session import Session
+from .tools import REJECTED, ToolCall, look_at, run_tool
+
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    class Wire(Protocol):
+        """How a transport shows a turn to the host."""
+
+        def think(self, text: str) -> None: ...
+        def say(self, text: str) -> None: ...
+        def flush(self) -> None: ...
+        def tool_started(self, call: ToolCall) -> None: ...
+        def approves(self, call: ToolCall) -> bool: ...
+        def tool_completed(self, call: ToolCall) -> None: ...
+        def finish(self, usage: Json) -> None: ...
+
+
+FIXED_TURN = {"steps": [["say", "Hello from the fake Cursor CLI."]]}
+DOES_NOT_KNOW = "I do not know."
+
+
+def pick_turn(cli: Cli, prompt: str) -> Json:
+    """A turn with `when` serves every prompt that has its text; the others serve one each."""
+    if "turns" not in cli.script:
+        return FIXED_TURN
+    turns: list[Json] = cli.script["turns"]
+    for turn in turns:
+        if "when" in turn and turn["when"] in prompt:
+            return turn
+    in_order = [turn for turn in turns if "when" not in turn]
+    number = append(cli.state("turns-taken"), ".")
+    if number > len(in_order):
+        raise Unsupported(f"the script has no turn left for this prompt: {prompt[:200]!r}")
+    return in_order[number - 1]
+
+
+def pieces(text: str) -> list[str]:
+    """Splits as a model streams: before each word."""
+    return re.findall(r"\s*\S+|\s+", text)
+
+
+class Turn:
+    def __init__(self, session: Session, wire: Wire, prompt: str, scripted: Json) -> None:
+        self.session = session
+        self.cli = session.cli
+        self.wire = wire
+        self.is_finished = False
+        self._scripted = scripted
+        self._calls = 0
+        self._found_tools: set[tuple[str, str]] = set()
+        self._written = {"say": 0, "think": 0}
+        # A chat keeps the rules that it began with.
+        self._seen = [] if session.chat.turns else list(session.rule_files.always)
+        self._seen.append(prompt)
+        for path in named_images(prompt, session.workspace):
+            if session.permissions.decide("read", {"path": path}) == ALLOWED:
+                self._seen.append(look_at(path))
+
+    def perform(self) -> None:
+        for name, value in self._scripted["steps"]:
+            self._step(name, value)
+        self.finish()
+
+    def finish(self) -> None:
+        if self.is_finished:
+            return
+        self.is_finished = True
+        usage = {
+            "input": _tokens(sum(map(len, self._seen))),
+            "output": _tokens(sum(self._written.values())),
+            "cache_read": _tokens(sum(map(len, self.session.chat.memory()))),
+            "cache_write": 0,
+            "reasoning": _tokens(self._written["think"]),
+        }
+        self.session.chat.add({"seen": self._seen})
+        self.wire.finish(usage | self._scripted.get("usage", {}))
+
+    def _step(self, name: str, value: Any) -> None:
+        if name in FAULTS:
+            FAULTS[name](self, value)
+        elif name == "think":
+            self._written[name] += len(value)
+            self.wire.think(value)
+        elif name in ("say", "recall"):
+            text = value if name == "say" else self._recall(value)
+            self._written["say"] += len(text)
+            self._seen.append(text)
+            self.wire.say(text)
+        elif name == "parallel":
+            self._use_tools(value)
+        elif name == "mcp":
+            if (value["server"], value["tool"]) not in self._found_tools:
+                self._step("find_tool", value)
+            if self.session.mcp_tool(value):
+                self._use_tools([(name, value)])
+        else:
+            if name == "find_tool":
+                self._found_tools.add((value["server"], value["tool"]))
+            self._use_tools([(name, value)])
+
+    def _recall(self, pattern: str) -> str:
+        for text in (*self.session.chat.memory(), *self._seen):
+            if match := re.search(pattern, text):
+                return match[0]
+        return DOES_NOT_KNOW
+
+    def _use_tools(self, steps: list[tuple[str, Json]]) -> None:
+        """Calls that start together end in the opposite order."""
+        calls = [self._start(kind, args) for kind, args in steps]
+        for call in reversed(calls):
+            verdict = self.session.permissions.decide(call.kind, call.args)
+            if verdict == UNLISTED:
+                verdict = ALLOWED if self.wire.approves(call) else REJECTED
+            if verdict == ALLOWED:
+                run_tool(self.session, call)
+                self._seen += [call.text, *call.details.get("rules", [])]
+            else:
+                call.outcome = verdict
+            self.cli.log.write("tool", step=call.kind, outcome=call.outcome)
+            self.wire.tool_completed(call)
+
+    def _start(self, kind: str, args: Json) -> ToolCall:
+        if "path" in args:
+            path = os.path.normpath(os.path.join(self.session.workspace, args["path"]))
+            args = args | {"path": path}
+        model = self.session.model
+        style = self.cli.quirk("auto-call-ids") if model == "auto" else model
+        call = ToolCall(kind, args, call_id(style, self._calls))
+        call.started_ms = now_ms()
+        self._calls += 1
+        self.wire.tool_started(call)
+        return call
+
+
+def _tokens(characters: int) -> int:
+    return (characters + 3) // 4

@@ -1,0 +1,57 @@
+"""Turns a script, as users write it, into the one form that the runtime reads."""
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from .documents import Document, load, validated
+from .plain_yaml import Place, Tree
+
+Script = Mapping[str, Any] | Path | str | None
+
+# The key that a step's short form stands for.
+SHORT_FORMS = {"read": "path", "shell": "command", "fetch": "url", "grep": "pattern"}
+
+
+def compile_script(script: Script) -> dict[str, Any]:
+    """`script` is the data itself, or the path of a YAML or JSON file."""
+    if isinstance(script, Path | str):
+        document, folder = load(Path(script), "script"), Path(script).parent
+    else:
+        tree = Tree(copy.deepcopy(dict(script or {})))
+        document, folder = validated(Document("script", tree), "script"), Path()
+    compiled = dict(document.data)
+    for index, turn in enumerate(compiled.get("turns", [])):
+        turn["steps"] = compile_steps(document, ("turns", index, "steps"), turn["steps"], folder)
+    return compiled
+
+
+def compile_steps(document: Document, place: Place, steps: list[Any], folder: Path) -> list[Any]:
+    """Gives a `[name, value]` pair for each step."""
+    compiled = []
+    for index, step in enumerate(steps):
+        value: Any
+        [(name, value)] = step.items() if isinstance(step, dict) else [(step, None)]
+        here = (*place, index, name)
+        if name in SHORT_FORMS and isinstance(value, str):
+            value = {SHORT_FORMS[name]: value}
+        if name == "recall":
+            document.check_pattern(here, value)
+        elif name == "grep":
+            document.check_pattern(here, value["pattern"])
+            value = {"path": ".", **value}
+        elif name == "parallel":
+            value = compile_steps(document, here, value, folder)
+        elif name == "replay":
+            value = _recorded_lines(document, here, folder / value)
+        compiled.append([name, value])
+    return compiled
+
+
+def _recorded_lines(document: Document, place: Place, path: Path) -> list[str]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except (OSError, UnicodeError) as error:
+        raise document.error(place, f"cannot read the recording: {error}") from None
+    return [line for line in lines if line.strip() and not line.startswith("#")]
