@@ -1,0 +1,62 @@
+"""The CLI's environment, and the folders that follow from it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+CREDENTIALS = ("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN")
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    variables: Mapping[str, str] = field(repr=False)
+    cleared: tuple[str, ...]
+    """Names of the ambient credentials that the CLI does not get."""
+    secrets: frozenset[str] = field(repr=False)
+    """Values that no message may show."""
+
+    @classmethod
+    def build(cls, ambient: Mapping[str, str], added: Mapping[str, str]) -> Self:
+        # An ambient key would silently move the turn to another account.
+        kept = {name: value for name, value in ambient.items() if name not in CREDENTIALS}
+        return cls(
+            variables={**kept, **added},
+            cleared=tuple(name for name in CREDENTIALS if ambient.get(name) and name not in added),
+            secrets=frozenset(
+                value
+                for name, value in (*ambient.items(), *added.items())
+                if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_SECRET
+            ),
+        )
+
+    def with_config_dir(self, folder: Path) -> Self:
+        return replace(self, variables={**self.variables, "CURSOR_CONFIG_DIR": str(folder)})
+
+    @property
+    def home(self) -> Path:
+        return self._folder("HOME") or Path.home()
+
+    @property
+    def config_dir(self) -> Path:
+        xdg = self._folder("XDG_CONFIG_HOME")
+        return self._folder("CURSOR_CONFIG_DIR") or (
+            xdg / "cursor" if xdg else self.home / ".cursor"
+        )
+
+    @property
+    def login_files(self) -> tuple[Path, ...]:
+        xdg = self._folder("XDG_CONFIG_HOME") or self.home / ".config"
+        return (xdg / "cursor" / "auth.json", self.home / ".cursor" / "auth.json")
+
+    @property
+    def state_dir(self) -> Path:
+        """Where the backend keeps its own files."""
+        return (self._folder("XDG_STATE_HOME") or self.home / ".local" / "state") / "cursor-backend"
+
+    def _folder(self, name: str) -> Path | None:
+        value = self.variables.get(name)
+        return Path(value).absolute() if value else None

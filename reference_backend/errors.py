@@ -1,0 +1,36 @@
+"""Why a turn can fail."""
+
+from enum import StrEnum
+
+
+class ErrorKind(StrEnum):
+    INVALID_INPUT = "invalid_input"
+    NOT_INSTALLED = "not_installed"
+    NOT_LOGGED_IN = "not_logged_in"
+    KEYCHAIN_LOCKED = "keychain_locked"
+    UNTRUSTED_WORKSPACE = "untrusted_workspace"
+    BAD_CONFIG = "bad_config"
+    FILESYSTEM = "filesystem"
+    BUSY = "busy"
+    CHAT_NOT_FOUND = "chat_not_found"
+    UNKNOWN_MODEL = "unknown_model"
+    UNSUPPORTED_OPTION = "unsupported_option"
+    USAGE_LIMIT = "usage_limit"
+    NETWORK = "network"
+    AGENT_ERROR = "agent_error"
+    CRASHED = "crashed"
+    NO_RESULT = "no_result"
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+
+
+class TurnError(Exception):
+    """A failed turn. `Session` hands it back as `Result.error`, for the caller to raise or not."""
+
+    def __init__(self, kind: ErrorKind, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind = kind
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,47 @@
+"""The caller's extra arguments may add to a turn, but not undo what the backend promises."""
+
+from collections.abc import Sequence
+
+from .request import invalid
+
+_REFUSALS = {
+    "the backend sets it": "-p --print --output-format --stream-partial-output --trust",
+    "use the model option": "-m --model",
+    "use the resume option": "--resume --continue --new-session-id",
+    "use the read-only option": "--mode --plan",
+    "use the force setting": "-f --force --yolo",
+    "use the workspace option": "--workspace -w --worktree",
+    "it would show a secret to every process": "--api-key --auth-token",
+    "it would approve whatever servers the workspace brought": "--approve-mcps",
+    "it would switch off the system prompt and the deny rules": "--disable-project-configs",
+    "no turn would run": "-h --help -v --version --list-models",
+    "what follows would replace the prompt": "--",
+}
+_REFUSED = {flag: reason for reason, flags in _REFUSALS.items() for flag in flags.split()}
+_TAKE_A_VALUE = {"-H", "--header", "-e", "--endpoint", "--sandbox", "--add-dir", "--plugin-dir"}
+
+
+def check_extra_args(arguments: Sequence[str], *, read_only: bool) -> None:
+    """Errors name flags and positions only, because a value may be a secret."""
+    numbered = enumerate(arguments, 1)
+    for position, argument in numbered:
+        if argument == "-" or not argument.startswith("-"):
+            raise invalid(
+                f"extra argument {position} is a bare word, which the CLI would take for the "
+                "prompt; write a value as --flag=value"
+            )
+        for flag in _flags_in(argument):
+            if flag in _REFUSED:
+                raise invalid(f"{flag} cannot be an extra argument: {_REFUSED[flag]}")
+            if read_only and flag == "--auto-review":
+                raise invalid(f"{flag} approves tool calls, so a read-only turn cannot have it")
+        if argument in _TAKE_A_VALUE and next(numbered, (0, "-"))[1].startswith("-"):
+            raise invalid(f"the extra argument {argument} needs a value")
+
+
+def _flags_in(argument: str) -> list[str]:
+    if argument.startswith("--"):
+        return [argument.partition("=")[0]]
+    if argument[:2] in _TAKE_A_VALUE:
+        return [argument[:2]]
+    return [f"-{letter}" for letter in argument[1:]]

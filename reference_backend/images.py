@@ -1,0 +1,29 @@
+"""Images, which the CLI can only read from a path in the workspace."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import limits
+from .files import digest, read_regular
+from .request import invalid
+
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+def load_images(paths: Sequence[str | os.PathLike[str]]) -> dict[str, bytes]:
+    """Each image's content, by the path at which it is to be staged."""
+    images = {}
+    for path in map(Path, paths):
+        suffix = path.suffix.lower()
+        if suffix not in _SUFFIXES:
+            raise invalid(f"the image {path} must end in one of {', '.join(_SUFFIXES)}")
+        try:
+            content = read_regular(path, limits.IMAGE_BYTES)
+        except (OSError, ValueError) as error:
+            raise invalid(f"cannot attach an image: {error}") from None
+        if not content:
+            raise invalid(f"the image {path} is empty")
+        # The caller's own name might hold a space, which would end an @path early.
+        images[f".cursor/cursor-backend-{digest(content)[:16]}{suffix}"] = content
+    return images

@@ -1,0 +1,1 @@
+"""The transport that runs `cursor-agent -p` once for each turn."""

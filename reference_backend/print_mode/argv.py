@@ -1,0 +1,21 @@
+"""The command line of a turn. The prompt is never on it."""
+
+from collections.abc import Collection
+
+from ..launch import Launch
+
+DROPPABLE_FLAGS = ("--trust", "--stream-partial-output")
+"""A build from before one of these runs the turn just as well without it."""
+
+
+def build_argv(launch: Launch, without: Collection[str] = ()) -> list[str]:
+    argv = [str(launch.command), "-p", "--output-format", "stream-json"]
+    argv += [flag for flag in DROPPABLE_FLAGS if flag not in without]
+    argv += ["--model", launch.model]
+    if launch.resume:
+        argv += ["--resume", launch.resume]
+    if launch.read_only:
+        argv += ["--mode", "ask"]
+    if launch.force:
+        argv.append("--force")
+    return [*argv, *launch.extra_args]

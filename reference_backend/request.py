@@ -1,0 +1,62 @@
+"""What the caller asks of one turn."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypedDict, get_args
+
+from . import limits
+from .errors import ErrorKind, TurnError
+
+Thinking = Literal["off", "low", "medium", "high", "xhigh"]
+THINKING_LEVELS: tuple[Thinking, ...] = get_args(Thinking)
+
+
+class TurnOptions(TypedDict, total=False):
+    """The keywords of `Session.run` and `Session.stream`."""
+
+    model: str | None
+    thinking: Thinking | None
+    images: Sequence[str | os.PathLike[str]]
+    system_prompt: str | None
+    read_only: bool
+    timeout: float
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    prompt: str
+    model: str | None = None
+    thinking: Thinking | None = None
+    images: Sequence[str | os.PathLike[str]] = ()
+    system_prompt: str | None = None
+    read_only: bool = False
+    timeout: float = limits.TURN_SECONDS
+
+    def check(self) -> None:
+        _check_text("the prompt", self.prompt)
+        _check_text("the system prompt", self.system_prompt or "")
+        if not self.prompt.strip():
+            raise invalid("the prompt is empty")
+        if self.thinking not in (None, *THINKING_LEVELS):
+            levels = ", ".join(THINKING_LEVELS)
+            raise invalid(f"thinking must be one of {levels}, not {self.thinking!r}")
+        if isinstance(self.images, str | os.PathLike):
+            raise invalid("images must be a list of paths, not one path")
+        if len(self.images) > limits.IMAGES_PER_TURN:
+            raise invalid(f"a turn takes at most {limits.IMAGES_PER_TURN} images")
+        if not self.timeout > 0:
+            raise invalid(f"the timeout must be a positive number of seconds, not {self.timeout}")
+
+
+def invalid(message: str) -> TurnError:
+    return TurnError(ErrorKind.INVALID_INPUT, message)
+
+
+def _check_text(name: str, text: str) -> None:
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError as error:
+        raise invalid(f"{name} is not valid Unicode at character {error.start}") from None
+    if size > limits.PROMPT_BYTES:
+        raise invalid(f"{name} is larger than {limits.PROMPT_BYTES // limits.MIB} MiB")

@@ -1,0 +1,44 @@
+"""How a turn ended."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from .errors import TurnError
+from .events import ToolFinished
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Token counts. `input` leaves out cache reads, and a count that was not sent is None."""
+
+    input: int | None
+    output: int | None
+    cache_read: int | None
+    cache_write: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    text: str
+    """The reply or, after a failure, as much of it as arrived."""
+    session: str | None
+    """The id to resume, if there is a chat to come back to."""
+    model: str | None
+    usage: Usage | None
+    tools: tuple[ToolFinished, ...]
+    error: TurnError | None
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+    def to_json(self) -> dict[str, Any]:
+        error = self.error
+        return {
+            "ok": self.ok,
+            "text": self.text,
+            "session": self.session,
+            "model": self.model,
+            "usage": asdict(self.usage) if self.usage else None,
+            "error": {"kind": error.kind.value, "message": error.message} if error else None,
+        }

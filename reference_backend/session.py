@@ -1,0 +1,105 @@
+"""The caller's side of a conversation: start a turn, follow it, cancel it."""
+
+import math
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Unpack
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+
+from .causes import quoting
+from .conversation import Conversation
+from .errors import ErrorKind, TurnError
+from .events import Event
+from .progress import Progress
+from .request import Request, TurnOptions
+from .result import Result
+from .settings import Settings
+from .tasks import task_group
+
+
+class Turn:
+    """A running turn. Iterate over it for its events, then read `result`."""
+
+    def __init__(self, events: MemoryObjectReceiveStream[Event]) -> None:
+        self._events = events
+        self._scope = anyio.CancelScope()
+        self._result: Result | None = None
+
+    def __aiter__(self) -> AsyncIterator[Event]:
+        return self._events
+
+    def cancel(self) -> None:
+        """End the turn. Unless it has succeeded already, its error is `cancelled`."""
+        self._scope.cancel()
+
+    @property
+    def result(self) -> Result:
+        if self._result is None:
+            raise RuntimeError("the turn is still running: read its events to the end first")
+        return self._result
+
+
+class Session:
+    """One chat with Cursor's agent in one workspace. Its turns run one at a time, in order."""
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] = ".",
+        settings: Settings | None = None,
+        *,
+        resume: str | None = None,
+    ) -> None:
+        self.settings = settings or Settings()
+        """May be replaced; each turn uses the settings that it started with."""
+        self._conversation = Conversation(Path(os.path.realpath(workspace)), resume)
+        self._one_at_a_time = anyio.Lock()
+
+    @property
+    def id(self) -> str | None:
+        """The chat that the next turn resumes."""
+        return self._conversation.chat_id
+
+    async def run(self, prompt: str, **options: Unpack[TurnOptions]) -> Result:
+        """Take a turn. A failure is a `Result` too, not an exception."""
+        async with self.stream(prompt, **options) as turn:
+            async for _ in turn:
+                pass
+        return turn.result
+
+    @asynccontextmanager
+    async def stream(self, prompt: str, **options: Unpack[TurnOptions]) -> AsyncIterator[Turn]:
+        """Take a turn and follow it. Leaving the block ends the turn, and cleans up after it."""
+        request = Request(prompt, **options)
+        # Unbounded, so that a slow reader can neither stall the CLI nor delay the cleaning up.
+        send, receive = anyio.create_memory_object_stream[Event](math.inf)
+        turn = Turn(receive)
+        with send, receive:
+            async with task_group() as tasks:
+                tasks.start_soon(self._perform, turn, request, self.settings, send)
+                yield turn
+                turn.cancel()
+
+    async def _perform(
+        self, turn: Turn, request: Request, settings: Settings, send: MemoryObjectSendStream[Event]
+    ) -> None:
+        progress = Progress(send.send_nowait)
+        failure = TurnError(ErrorKind.CANCELLED, "the turn was cancelled")
+        try:
+            request.check()
+            with turn._scope, anyio.move_on_after(request.timeout) as deadline:
+                async with self._one_at_a_time:
+                    await self._conversation.take_turn(request, settings, progress)
+            if deadline.cancelled_caught:
+                failure = TurnError(ErrorKind.TIMEOUT, f"timed out after {request.timeout:g} s")
+                failure = quoting(failure, progress.diagnostics)
+        except TurnError as error:
+            failure = error
+        except OSError as error:
+            failure = TurnError(ErrorKind.FILESYSTEM, str(error))
+        finally:
+            turn._result = progress.finish(self.id, failure)
+            send.close()

@@ -1,0 +1,75 @@
+"""Files under the workspace, reached step by step so that no link can lead a write outside."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from .. import limits
+from ..errors import ErrorKind, TurnError
+from ..files import read_regular, replace_file
+
+TEMPORARY = "cursor-backend.tmp"
+
+
+class Tree:
+    """Paths are relative to the root. Only `resolve` follows links."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def resolve(self, path: PurePosixPath) -> PurePosixPath:
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root):
+            raise TurnError(
+                ErrorKind.FILESYSTEM,
+                f"{self.root / path} leads to {real} through a symbolic link, "
+                "and the backend writes nothing outside the workspace",
+            )
+        return PurePosixPath(real.relative_to(self.root))
+
+    def is_direct(self, path: PurePosixPath) -> bool:
+        return os.path.realpath(self.root / path) == str(self.root / path)
+
+    def missing_folders(self, path: PurePosixPath) -> list[PurePosixPath]:
+        return [folder for folder in path.parents if not os.path.lexists(self.root / folder)]
+
+    def read(self, path: PurePosixPath) -> bytes | None:
+        try:
+            with self._parent(path) as folder:
+                limit = max(limits.IMAGE_BYTES, limits.CONFIG_BYTES)
+                return read_regular(path.name, limit, dir_fd=folder)
+        except FileNotFoundError:
+            return None
+
+    def write(self, path: PurePosixPath, content: bytes) -> None:
+        self.remove(path.with_name(TEMPORARY))
+        with self._parent(path) as folder:
+            replace_file(path.name, content, temporary=TEMPORARY, dir_fd=folder)
+
+    def remove(self, path: PurePosixPath) -> None:
+        with suppress(FileNotFoundError), self._parent(path) as folder:
+            os.unlink(path.name, dir_fd=folder)
+
+    def make_folder(self, path: PurePosixPath) -> None:
+        with suppress(FileExistsError), self._parent(path) as folder:
+            os.mkdir(path.name, dir_fd=folder)
+
+    def remove_folder_if_empty(self, path: PurePosixPath) -> None:
+        with suppress(OSError), self._parent(path) as folder:
+            os.rmdir(path.name, dir_fd=folder)
+
+    @contextmanager
+    def _parent(self, path: PurePosixPath) -> Iterator[int]:
+        flags = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+        folder = os.open(self.root, flags)
+        try:
+            for name in path.parent.parts:
+                outer, folder = folder, os.open(name, flags, dir_fd=folder)
+                os.close(outer)
+            yield folder
+        except OSError as error:
+            error.filename = str(self.root / path)
+            raise
+        finally:
+            os.close(folder)
