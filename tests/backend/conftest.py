@@ -1,0 +1,127 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from reference_backend import ErrorKind, Session, TurnError
+from reference_backend.print_mode.decoder import Decoder
+from reference_backend.progress import Progress
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A scratch home, and a PATH on which no real Cursor can be found."""
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "CURSOR_", "GIT_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("PATH", os.defpath)
+    return folder
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    folder = tmp_path.resolve() / "workspace"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def fake(fake_cursor_agent):
+    return fake_cursor_agent
+
+
+@pytest.fixture
+def script(fake):
+    """Gives the fake one list of steps for each turn."""
+    return lambda *turns, **keys: fake.script({"turns": [{"steps": s} for s in turns], **keys})
+
+
+@pytest.fixture
+def session(fake, workspace):
+    return Session(workspace)
+
+
+@pytest.fixture
+def write():
+    def write(path, content):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, dict):
+            content = json.dumps(content)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def program(write):
+    """Writes a shell script, for what the fake has no step for."""
+
+    def program(path, body):
+        write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
+        return path
+
+    return program
+
+
+@pytest.fixture
+def snapshot():
+    """Every name, mode and byte under a folder, leaving out git's own."""
+
+    def describe(path):
+        if path.is_symlink():
+            return os.readlink(path)
+        return path.stat().st_mode, path.read_bytes() if path.is_file() else None
+
+    return lambda folder: {p: describe(p) for p in folder.rglob("*") if ".git" not in p.parts}
+
+
+@pytest.fixture
+def decode():
+    """Feeds pieces of output to the decoder, and returns the events and the result."""
+
+    def decode(*pieces):
+        events = []
+        progress = Progress(events.append)
+        decoder = Decoder(progress)
+        for piece in pieces:
+            decoder.feed(piece if isinstance(piece, bytes) else f"{json.dumps(piece)}\n".encode())
+        decoder.close()
+        return events, progress.finish(progress.session, TurnError(ErrorKind.NO_RESULT, "none"))
+
+    return decode
+
+
+@pytest.fixture
+def spawn(fake, workspace):
+    """Starts a process in the workspace, and sees to it that it is gone after the test."""
+    started = []
+
+    def spawn(*argv, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        started.append(subprocess.Popen(argv, cwd=workspace, **{**pipes, **options}))
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def backend(spawn):
+    """Starts `cursor-backend run`."""
+    command = Path(sys.executable).with_name("cursor-backend")
+    return lambda *arguments, **options: spawn(command, "run", *arguments, **options)

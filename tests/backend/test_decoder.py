@@ -1,0 +1,138 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reference_backend import Started, TextDelta, ThoughtDelta, ToolStarted, Usage
+from reference_backend.buffers import Lines
+
+
+def assistant(text, **marks):
+    return {"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}, **marks}
+
+
+def delta(text):
+    return assistant(text, timestamp_ms=1)
+
+
+def segment(text):
+    return assistant(text, timestamp_ms=1, model_call_id="m")
+
+
+def tool(subtype, call_id="a\nb", **body):
+    call = {"hookAdditionalContexts": [], "readToolCall": body}
+    return {"type": "tool_call", "subtype": subtype, "call_id": call_id, "tool_call": call}
+
+
+def result(text, **fields):
+    return {"type": "result", "subtype": "success", "is_error": False, "result": text, **fields}
+
+
+def streamed(events):
+    return "".join(event.text for event in events if isinstance(event, TextDelta))
+
+
+@pytest.mark.parametrize("partial", [True, False])
+def test_no_reply_is_doubled_or_glued(decode, partial):
+    @settings(derandomize=True, database=None, deadline=None, max_examples=150)
+    @given(st.lists(st.lists(st.text("a\u2028é", min_size=1, max_size=2), min_size=1), min_size=1))
+    def check(segments):
+        texts = ["".join(deltas) for deltas in segments]
+        lines = []
+        for number, (deltas, text) in enumerate(zip(segments, texts, strict=True), 1):
+            lines += map(delta, deltas if partial else [])
+            lines += [segment(text), tool("started")] if number < len(texts) else [assistant(text)]
+        events, outcome = decode(*lines, result("".join(texts)))
+        assert outcome.text == streamed(events) == "\n\n".join(texts)
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        ([result("only here")], "only here"),
+        ([delta("cut "), result("cut short")], "cut short"),
+        ([assistant("said"), result("")], "said"),
+        ([delta("a"), tool("started"), delta("b"), result("ab")], "a\n\nb"),
+        (
+            [delta("a"), delta("b"), delta("ab"), tool("started"), delta("c"), result("abc")],
+            "ab\n\nc",
+        ),
+        ([delta("ha"), delta("ha"), result("haha")], "haha"),
+        ([result("first"), assistant("late"), result("second")], "first"),
+    ],
+)
+def test_odd_streams_still_agree_with_the_final_text(decode, lines, text):
+    events, outcome = decode(*lines)
+    assert (outcome.ok, outcome.text, streamed(events)) == (True, text, text)
+
+
+def test_the_final_text_is_right_when_deltas_were_sent_twice(decode):
+    resent = [delta("Hel"), delta("Hello"), segment("Hello"), assistant("Bye")]
+    assert decode(*resent, result("HelloBye"))[1].text == "Hello\n\nBye"
+
+
+def test_noise_and_unknown_events_are_skipped(decode):
+    events, outcome = decode(
+        b'\xef\xbb\xbf{"type":"system","subtype":"init","session_id":"s","model":"Auto"}\r\n',
+        b"tracing to a file\n\n[1]\nnull\n\xff\xfe\n{broken\n" + b"[" * 100_000 + b"\n",
+        {"type": "system", "subtype": "task_notification", "session_id": "other"},
+        {"type": "user", "message": {"content": [{"type": "text", "text": "echo"}]}},
+        {"type": "assistant", "message": "retyped"},
+        {"type": "tool_call", "subtype": "started", "call_id": 7},
+        {"type": "thinking", "subtype": "delta", "text": "hm"},
+        json.dumps(result("hi")).encode(),
+    )
+    assert events == [Started("s", "Auto"), ThoughtDelta("hm"), TextDelta("hi")]
+    assert outcome.ok
+
+
+@pytest.mark.parametrize("fields", [{"is_error": True}, {"subtype": "error"}])
+def test_an_error_result_is_neither_success_nor_text(decode, fields):
+    _, outcome = decode(assistant("partial"), result("boom", **fields))
+    assert (outcome.ok, outcome.text) == (False, "partial")
+
+
+@pytest.mark.parametrize(
+    ("sent", "usage"),
+    [
+        (None, None),
+        ({}, None),
+        ({"inputTokens": "5"}, None),
+        ({"inputTokens": 0, "outputTokens": 2}, Usage(0, 2, None, None)),
+    ],
+)
+def test_usage_that_was_not_sent_is_unknown(decode, sent, usage):
+    assert decode(result("", usage=sent))[1].usage == usage
+
+
+@pytest.mark.parametrize(
+    ("outcome", "status"),
+    [
+        ({"isBackground": False, "success": {}}, "ok"),
+        ({"success": {"isError": True}}, "failed"),
+        ({"failure": {"exitCode": 1}}, "failed"),
+        ({"error": {"errorMessage": "No such file"}}, "failed"),
+        ({"error": {"errorMessage": "Permission denied"}}, "refused"),
+        ({"writePermissionDenied": {}}, "refused"),
+        (None, "failed"),
+    ],
+)
+def test_tool_status(decode, outcome, status):
+    [finished] = decode(tool("started"), tool("completed", result=outcome))[1].tools
+    assert (finished.id, finished.name, finished.status) == ("a\nb", "read", status)
+
+
+def test_a_tool_left_open_is_closed_as_failed(decode):
+    events, outcome = decode(tool("started", args={"path": "x"}), result(""))
+    assert events == [ToolStarted("a\nb", "read", {"path": "x"}), *outcome.tools]
+    assert [finished.status for finished in outcome.tools] == ["failed"]
+
+
+def test_a_line_over_the_limit_is_dropped_alone():
+    lines = Lines(limit=4)
+    pieces = [b"1234\n12", b"345", b"6\nok\nend"]
+    assert [line for piece in pieces for line in lines.feed(piece)] == [b"1234", b"ok"]
+    assert (lines.close(), lines.dropped) == ([b"end"], 1)

@@ -1,0 +1,72 @@
+import shutil
+
+import anyio
+import pytest
+
+from reference_backend import ErrorKind, Session
+
+pytestmark = pytest.mark.anyio
+NOTED, RECALL = [{"say": "noted"}], [{"recall": r"word-\w+"}]
+
+
+@pytest.mark.parametrize("keep_ledger", [True, False])
+async def test_another_session_resumes(script, session, workspace, home, keep_ledger):
+    script(NOTED, RECALL)
+    chat = (await session.run("Keep word-one")).session
+    if not keep_ledger:
+        shutil.rmtree(home / ".local/state")
+    result = await Session(workspace, resume=chat).run("Which?")
+    assert (result.text, result.session) == ("word-one", chat)
+
+
+@pytest.mark.parametrize("cause", ["no such chat", "belongs to the workspace", "no longer in"])
+async def test_an_empty_resume_is_refused(fake, session, workspace, home, tmp_path, cause):
+    chat = (await session.run("hi")).session
+    if cause == "no such chat":
+        chat = "00000000-0000-4000-8000-000000000000"
+    elif cause == "no longer in":
+        shutil.rmtree(home / ".cursor/chats")
+    else:
+        workspace = tmp_path
+    error = (await Session(workspace, resume=chat).run("hi")).error
+    assert error.kind is ErrorKind.CHAT_NOT_FOUND
+    assert cause in error.message
+    assert len(fake.turns()) == 1
+
+
+async def test_a_chat_kept_elsewhere_resumes(fake, script, session, home, program, monkeypatch):
+    moved = f'CURSOR_CONFIG_DIR="$HOME/elsewhere" exec "{fake.path}" "$@"'
+    monkeypatch.setenv("PATH", str(program(home / "bin/cursor-agent", moved).parent))
+    script(NOTED, RECALL)
+    await session.run("Keep word-one")
+    assert not list(home.glob(".cursor/chats/*"))
+    assert (await session.run("Which?")).text == "word-one"
+
+
+@pytest.mark.parametrize("chat", ["", "-1", "../other"])
+async def test_what_is_no_chat_id_is_refused(fake, workspace, chat):
+    assert (await Session(workspace, resume=chat).run("hi")).error.kind is ErrorKind.INVALID_INPUT
+
+
+async def test_a_failed_first_turn_leaves_the_session_usable(script, session):
+    script([{"exit": 1}], RECALL)
+    assert not (await session.run("hi", system_prompt="Say word-rule")).ok
+    assert (await session.run("Which?")).text == "word-rule"
+
+
+async def test_a_system_prompt_is_restated_until_it_has_arrived(fake, script, session, workspace):
+    script(NOTED, NOTED, [{"exit": 1}], [{"recall": "word-new"}], NOTED, NOTED)
+    await session.run("hi", system_prompt="word-old")
+    replies = [
+        (await Session(workspace, resume=session.id).run("hi", system_prompt=system_prompt)).text
+        for system_prompt in ("word-old", "word-new", "word-new", "word-new", None)
+    ]
+    assert replies[2] == "word-new"
+    assert [turn["prompt"] != "hi" for turn in fake.turns()] == [0, 0, 1, 1, 0, 0]
+
+
+async def test_turns_started_together_share_one_chat(fake, session):
+    async with anyio.create_task_group() as tasks:
+        for prompt in "abc":
+            tasks.start_soon(session.run, prompt)
+    assert [(t["prompt"], t["session"]) for t in fake.turns()] == [(p, session.id) for p in "abc"]

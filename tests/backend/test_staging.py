@@ -1,0 +1,258 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+
+import anyio
+import pytest
+
+from reference_backend import ErrorKind, Session, Settings
+
+pytestmark = pytest.mark.anyio
+OURS = "Mcp(plugin-*:*)"
+USERS_FILE = b'\xef\xbb\xbf{\r\n\t"permissions": {"allow": ["Shell(make)"], "deny": ["Shell(rm)"]}}'
+
+
+def rules(allow=(), deny=()):
+    return {"permissions": {"allow": list(allow), "deny": list(deny)}}
+
+
+@pytest.fixture
+def config(workspace):
+    return workspace / ".cursor/cli.json"
+
+
+@pytest.fixture
+def running(fake, workspace):
+    """Keeps a turn going for the length of a block. Other prompts are answered at once."""
+    recall = {"when": "Which", "steps": [{"recall": r"word-\w+"}]}
+    fake.script({"turns": [{"when": "Wait", "steps": ["hang"]}, recall]})
+
+    @asynccontextmanager
+    async def running(**options):
+        async with Session(workspace).stream("Wait", **options) as turn:
+            await anext(aiter(turn))
+            yield turn
+
+    return running
+
+
+@pytest.fixture
+def git(workspace):
+    def git(*arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        command = ["git", *identity, *arguments]
+        return subprocess.check_output(command, cwd=workspace, text=True, stderr=subprocess.PIPE)
+
+    git("init")
+    return git
+
+
+@pytest.mark.parametrize(
+    ("project_file", "staged"),
+    [
+        (None, rules(["Shell(ls)"], ["Shell(curl)", OURS])),
+        (USERS_FILE, rules(["Shell(make)"], ["Shell(rm)", "Shell(curl)", OURS])),
+    ],
+)
+async def test_rules_are_merged_and_every_byte_restored(
+    running, workspace, config, home, write, snapshot, project_file, staged
+):
+    write(home / ".cursor/cli-config.json", {"version": 1, **rules(["Shell(ls)"], ["Shell(curl)"])})
+    if project_file:
+        write(config, project_file).chmod(0o444)
+        write(workspace / ".cursor/.gitignore", "no-newline")
+        write(workspace / ".cursor/rules/cursor-backend.mdc", "the user's own")
+    before = snapshot(workspace)
+    async with running():
+        assert json.loads(config.read_bytes()) == staged
+    assert snapshot(workspace) == before
+
+
+async def test_a_global_deny_rule_holds_under_force(script, workspace, home, write):
+    write(home / ".cursor/cli-config.json", {"version": 1, **rules(deny=["Shell(rm)"])})
+    script([{"shell": "rm x"}, {"shell": "make"}])
+    result = await Session(workspace, Settings(force="always")).run("hi")
+    assert [tool.status for tool in result.tools] == ["refused", "ok"]
+
+
+async def test_the_deny_rule_can_be_left_out(fake, workspace):
+    assert (await Session(workspace, Settings(deny_plugin_mcps=False)).run("hi")).ok
+    assert not any(name.endswith("cli.json") for name in fake.turns()[0]["files"])
+
+
+@pytest.mark.parametrize("existing", [[], [OURS]])
+async def test_an_edit_made_meanwhile_is_kept(running, workspace, config, write, existing):
+    if existing:
+        write(config, rules(deny=existing))
+    ignore = workspace / ".cursor/.gitignore"
+    async with running():
+        write(config, rules(["Shell(new)"], [OURS]))
+        write(ignore, "/cli.json\n" + ignore.read_text() + "new\n")
+        write(workspace / ".cursor/rules/new.mdc", "new")
+    assert json.loads(config.read_bytes()) == rules(["Shell(new)"], existing)
+    assert ignore.read_text() == "/cli.json\nnew\n"
+    assert os.listdir(workspace / ".cursor/rules") == ["new.mdc"]
+
+
+async def test_a_file_broken_meanwhile_is_cleaned_once_mended(running, session, config, write):
+    async with running():
+        write(config, "{half")
+    assert (await session.run("Which?")).error.kind is ErrorKind.BAD_CONFIG
+    assert config.read_text() == "{half"
+    write(config, rules(deny=["Shell(new)", OURS]))
+    assert (await session.run("Which?")).ok
+    assert json.loads(config.read_bytes()) == rules(deny=["Shell(new)"])
+
+
+@pytest.mark.parametrize("content", ["", "{oops", "[]", '{"permissions": {"deny": "all"}}'])
+async def test_a_bad_file_is_left_alone(fake, session, workspace, config, write, snapshot, content):
+    write(config, content)
+    before = snapshot(workspace)
+    error = (await session.run("hi")).error
+    assert (error.kind, fake.turns(), snapshot(workspace)) == (ErrorKind.BAD_CONFIG, [], before)
+    assert ".cursor/cli.json" in error.message
+
+
+async def test_a_fifo_does_not_hang_the_turn(session, config):
+    config.parent.mkdir()
+    os.mkfifo(config)
+    assert "Not a regular file" in (await session.run("hi")).error.message
+
+
+@pytest.mark.parametrize("tracked", [False, True])
+async def test_nothing_staged_can_be_committed(
+    running, workspace, config, git, write, tmp_path, tracked
+):
+    write(workspace / ".gitignore", "!.cursor/**\n")
+    if tracked:
+        write(config, USERS_FILE)
+        write(workspace / ".cursor/.gitignore", "scratch\n")
+    git("add", "-A")
+    git("commit", "-m", "Start")
+    index = git("ls-files", "-v")
+    async with running(system_prompt="private", images=[write(tmp_path / "a.png", "png")]):
+        write(workspace / "work.txt", "work")
+        git("add", "-A")
+        git("commit", "-am", "Work")
+    assert git("show", "--format=", "--name-only") == "work.txt\n"
+    assert git("status", "--porcelain", "--ignored") == ""
+    assert git("ls-files", "-v") == index + "H work.txt\n"
+
+
+async def test_the_users_own_index_marks_stay(session, config, git, write):
+    write(config, USERS_FILE)
+    git("add", "-A")
+    git("update-index", "--skip-worktree", ".cursor/cli.json")
+    assert (await session.run("hi")).ok
+    assert git("ls-files", "-v") == "S .cursor/cli.json\n"
+
+
+async def test_git_runs_nothing_of_the_repositorys(session, workspace, config, git, write, program):
+    write(config, USERS_FILE)
+    git("add", "-A")
+    hook = program(workspace / ".git/hooks/post-index-change", f'touch "{workspace}/ran"')
+    git("config", "core.fsmonitor", str(hook))
+    assert (await session.run("hi")).ok
+    assert not (workspace / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [
+        (".cursor", "."),
+        (".cursor", "missing"),
+        (".cursor/rules", "."),
+        (".cursor/cli.json", "cli.json"),
+        (".cursor/.gitignore", "cli.json"),
+        (".cursor/rules/cursor-backend.mdc", "missing"),
+    ],
+)
+async def test_no_link_leads_a_write_outside(
+    session, workspace, tmp_path, write, snapshot, link, target
+):
+    outside = write(tmp_path / "workspace-2/cli.json", rules()).parent
+    (workspace / link).parent.mkdir(parents=True, exist_ok=True)
+    (workspace / link).symlink_to(outside / target)
+    before = snapshot(outside), snapshot(workspace)
+    error = (await session.run("hi")).error
+    assert error.kind is ErrorKind.FILESYSTEM
+    assert "symbolic link" in error.message
+    assert (snapshot(outside), snapshot(workspace)) == before
+
+
+async def test_a_link_swapped_in_meanwhile_is_not_followed(running, workspace, tmp_path, snapshot):
+    outside = tmp_path / "moved"
+    async with running():
+        shutil.move(workspace / ".cursor", outside)
+        (workspace / ".cursor").symlink_to(outside)
+        before = snapshot(outside)
+    assert snapshot(outside) == before
+
+
+async def test_a_link_that_stays_inside_works(script, session, workspace, snapshot):
+    (workspace / "shared").mkdir()
+    (workspace / ".cursor").symlink_to("shared")
+    before = snapshot(workspace)
+    script([{"recall": r"word-\w+"}])
+    assert (await session.run("Which?", system_prompt="word-rule")).text == "word-rule"
+    assert snapshot(workspace) == before
+
+
+async def test_equal_turns_share_and_others_queue(running, workspace, config):
+    impatient = Session(workspace, Settings(queue_timeout=0))
+    async with running(system_prompt="word-one"):
+        assert (await impatient.run("Which?", system_prompt="word-one")).text == "word-one"
+        assert config.exists()
+        result = await impatient.run("Which?", system_prompt="word-two")
+        assert result.error.kind is ErrorKind.BUSY
+    assert not list(workspace.iterdir())
+
+
+@pytest.mark.parametrize("anyio_backend", ["asyncio", "trio"])
+async def test_parallel_turns_each_see_their_own(fake, running, workspace):
+    async def ask(word):
+        assert (await Session(workspace).run("Which?", system_prompt=word)).text == word
+
+    async with anyio.create_task_group() as tasks:
+        for number in range(12):
+            tasks.start_soon(ask, f"word-{number % 6}")
+    assert (len(fake.turns()), list(workspace.iterdir())) == (12, [])
+
+
+KILLED_AT_A_STEP = """
+import os, signal, sys
+import anyio
+from reference_backend import Session
+
+def count(event, arguments):
+    global steps_left
+    if event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "subprocess.Popen"):
+        steps_left -= 1
+        if steps_left == 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+steps_left = int(sys.argv[1])
+sys.addaudithook(count)
+sys.exit(not anyio.run(lambda: Session().run("hi", system_prompt="killed")).ok)
+"""
+
+
+async def test_a_kill_at_any_step_is_undone_by_the_next_turn(
+    spawn, workspace, config, git, write, snapshot
+):
+    write(config, USERS_FILE).chmod(0o640)
+    git("add", "-A")
+    before = snapshot(workspace), git("ls-files", "-v")
+    left_a_mess = 0
+    for step in range(1, 200):
+        status = spawn(sys.executable, "-B", "-c", KILLED_AT_A_STEP, str(step)).wait()
+        left_a_mess += snapshot(workspace) != before[0]
+        assert (await Session(workspace).run("hi")).ok
+        assert (snapshot(workspace), git("ls-files", "-v")) == before, step
+        if status != -9:
+            break
+    assert status == 0
+    assert left_a_mess > 5
