@@ -101,5 +101,6 @@ class Session:
         except OSError as error:
             failure = TurnError(ErrorKind.FILESYSTEM, str(error))
         finally:
-            turn._result = progress.finish(self.id, failure)
+            lost = failure.kind is ErrorKind.CHAT_NOT_FOUND
+            turn._result = progress.finish(None if lost else self.id, failure)
             send.close()

@@ -28,9 +28,9 @@ async def test_an_empty_resume_is_refused(fake, session, workspace, home, tmp_pa
         shutil.rmtree(home / ".cursor/chats")
     else:
         workspace = tmp_path
-    error = (await Session(workspace, resume=chat).run("hi")).error
-    assert error.kind is ErrorKind.CHAT_NOT_FOUND
-    assert cause in error.message
+    result = await Session(workspace, resume=chat).run("hi")
+    assert (result.error.kind, result.session) == (ErrorKind.CHAT_NOT_FOUND, None)
+    assert cause in result.error.message
     assert len(fake.turns()) == 1
 
 
