@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
-from referencing import Registry, Resource
+from referencing import Registry
 
 from .data import FIXTURES
 from .plain_yaml import Place, Tree, YamlError, parse
@@ -89,8 +89,8 @@ def read_schema(name: str) -> Any:
 
 @cache
 def _validator(name: str) -> Draft202012Validator:
-    script = Resource.from_contents(read_schema("script"))
-    registry: Registry[Any] = Registry().with_resource("script.schema.json", script)
+    shared = [(f"{n}.schema.json", read_schema(n)) for n in ("script", "host")]
+    registry: Registry[Any] = Registry().with_contents(shared).crawl()
     return Draft202012Validator(read_schema(name), registry=registry)
 
 
@@ -155,7 +155,11 @@ def _explain(error: ValidationError) -> tuple[Place, str]:
         case "maxProperties":
             return place, f"found {' and '.join(value)} together; give each its own '- '"
         case "pattern":
-            return place, f"{_shown(value)} is not {schema['title']}"
+            # Where it is a key that is wrong, the error's path stops at the mapping.
+            is_key = "propertyNames" in error.absolute_schema_path
+            return (*place, *[value] * is_key), f"{_shown(value)} is not {schema['title']}"
+        case "minItems" | "minProperties":
+            return place, "this cannot be empty"
     return place, error.message[:200]
 
 

@@ -6,7 +6,7 @@ import os
 import signal
 import time
 
-from . import TYPE_CHECKING, Stop
+from . import TYPE_CHECKING, Json, Stop
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -80,6 +80,11 @@ def _hold(turn: Turn, _value: None) -> None:
 @_fault("raw")
 def _raw(turn: Turn, line: str) -> None:
     turn.cli.out(line)
+
+
+@_fault("event")
+def _event(turn: Turn, event: Json) -> None:
+    turn.wire.extra_event(event)
 
 
 @_fault("stderr")

@@ -48,6 +48,10 @@ class PrintWire:
     def flush(self) -> None:
         self._end_segment(**self._model_call, timestamp_ms=now_ms())
 
+    def extra_event(self, event: Json) -> None:
+        if self._format == "stream-json":
+            self._cli.out(compact(event | self._id))
+
     def tool_started(self, call: ToolCall) -> None:
         self.flush()
         self._open_calls += 1

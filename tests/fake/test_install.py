@@ -1,0 +1,64 @@
+import os
+import pwd
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+COMMAND = Path(sys.executable).with_name("fake-cursor-agent")
+ACCOUNT_HOME = Path(pwd.getpwuid(os.getuid()).pw_dir)
+
+
+def install(*argv):
+    return subprocess.run([COMMAND, "install", *argv], capture_output=True, text=True)
+
+
+def test_the_folder_needs_no_variable_and_may_be_moved_or_linked(tmp_path):
+    (tmp_path / "s.yaml").write_text("turns: [{steps: [{say: héllo}]}]")
+    assert install(tmp_path / "a", "--script", tmp_path / "s.yaml").returncode == 0
+    moved = (tmp_path / "a").rename(tmp_path / "büro 'b'")
+    (tmp_path / "link").symlink_to(moved / "agent")
+    done = subprocess.run(
+        [tmp_path / "link", "-pf", "hi"], env={}, cwd=tmp_path, capture_output=True
+    )
+    assert done.stdout.decode() == "héllo\n"
+    assert (moved / "home/.cursor/cli-config.json").exists()
+
+
+@pytest.mark.parametrize("variable", ["HOME", "XDG_CONFIG_HOME", "CURSOR_CONFIG_DIR"])
+def test_the_accounts_own_files_are_left_alone(cli, variable):
+    (cli.home / "link").symlink_to(ACCOUNT_HOME / ".cursor")
+    value = {"HOME": ACCOUNT_HOME, "XDG_CONFIG_HOME": ACCOUNT_HOME / ".config"}
+    env = {variable: str(value.get(variable, cli.home / "link"))}
+    chat = cli.events(env=env)[0]["session_id"]
+    assert list((cli.fake.directory / "home").rglob(chat))
+    assert not list(ACCOUNT_HOME.glob(f".cursor/chats/*/{chat}"))
+
+
+def test_another_program_is_not_overwritten(tmp_path):
+    (tmp_path / "agent").write_text("mine")
+    done = install(tmp_path)
+    assert (done.returncode, os.listdir(tmp_path)) == (2, ["agent"])
+    assert "is another program" in done.stderr
+    assert (tmp_path / "agent").read_text() == "mine"
+
+
+def test_a_bad_script_or_version_writes_nothing(tmp_path):
+    (tmp_path / "s.yaml").write_text("turns:\n  - steps:\n      - recall: '('\n")
+    bad_script = install(tmp_path / "a", "--script", tmp_path / "s.yaml")
+    assert "s.yaml:3: turns[0].steps[0].recall: not a regular expression" in bad_script.stderr
+    bad_version = install(tmp_path / "a", "--cli-version", "1999")
+    assert "no profile for CLI version '1999'; there are 2026.01.28" in bad_version.stderr
+    assert (bad_script.returncode, bad_version.returncode) == (2, 2)
+    assert not (tmp_path / "a").exists()
+
+
+def test_a_turn_imports_little(cli):
+    command = [sys.executable, "-IS", "-X", "importtime", cli.fake.path, "-pf", "hi"]
+    done = subprocess.run(command, env=cli.env, cwd=cli.workspace, capture_output=True, text=True)
+    imported = {
+        line.rpartition("|")[2].strip().split(".")[0] for line in done.stderr.splitlines()[1:]
+    }
+    assert imported - sys.stdlib_module_names == {"fake_cursor_agent"}
+    assert not imported & {"typing", "pathlib", "dataclasses", "subprocess"}

@@ -1,0 +1,81 @@
+import json
+import signal
+
+import pytest
+
+from fake_cursor_agent.documents import DocumentError
+
+
+def test_turns_go_in_order_or_by_prompt_and_probes_use_none(cli):
+    turns = [{"steps": [{"say": "one"}]}, {"when": "ping", "steps": [{"say": "pong"}]}]
+    cli.fake.script({"turns": [*turns, {"steps": [{"say": "two"}]}]})
+    for probe in ("--version", "status", "models", "create-chat", "-p"):
+        cli.run(probe)
+    replies = [cli.reply(prompt=prompt) for prompt in ("a", "ping", "b", "and ping")]
+    assert replies == ["one", "pong", "two", "pong"]
+    spent = cli.run("-pf", "c")
+    assert spent.returncode == 2
+    assert "no turn left" in spent.stderr
+
+
+def test_parallel_calls_each_take_their_own_turn(cli):
+    cli.fake.script({"turns": [{"steps": [{"say": str(n)}]} for n in range(12)]})
+    processes = [cli.start("hi") for _ in range(12)]
+    assert sorted(int(process.communicate()[0]) for process in processes) == list(range(12))
+    assert [call.exit_code for call in cli.fake.calls()] == [0] * 12
+
+
+def test_text_gives_the_last_segment_and_json_gives_all(cli):
+    cli.steps({"say": "First."}, {"shell": "ls"}, {"say": "Last"}, {"say": " one."})
+    assert cli.reply() == "Last one."
+    assert json.loads(cli.reply("--output-format=json"))["result"] == "First.Last one."
+
+
+def test_hold_waits_for_release(cli):
+    cli.steps({"say": "before"}, "hold", {"say": "after"})
+    process = cli.start("--output-format=stream-json", "hi")
+    cli.fake.wait_for("hold")
+    assert "before" in cli.fake.calls()[0].stdout
+    assert "after" not in cli.fake.calls()[0].stdout
+    cli.fake.release()
+    assert '"result":"beforeafter"' in process.communicate()[0]
+
+
+def test_sigint(cli):
+    cli.steps("hang")
+    process = cli.start("hi")
+    cli.fake.wait_for("hang")
+    process.send_signal(signal.SIGINT)
+    assert process.communicate() == ("", "Aborting operation...\n")
+    assert process.returncode == 130
+
+
+def test_a_stubborn_call_and_its_child_are_found_and_stopped(cli):
+    cli.steps("child", "ignore_sigterm", "hang")
+    process = cli.start("hi")
+    cli.fake.wait_for("hang")
+    process.terminate()
+    assert cli.fake.wait_for("signal")["name"] == "SIGTERM"
+    assert len(cli.fake.processes()) == 2
+    cli.fake.stop()
+    process.communicate()
+    assert process.returncode == -signal.SIGKILL
+
+
+def test_a_usage_limit_comes_after_init_and_user(cli):
+    cli.steps({"error": "usage-limit"})
+    done = cli.run("-pf", "--output-format=stream-json", "hi")
+    assert [json.loads(line)["type"] for line in done.stdout.splitlines()] == ["system", "user"]
+    assert done.returncode == 1
+    assert done.stderr.startswith("ActionRequiredError: You've hit your usage limit")
+
+
+def test_replay_sends_only_the_recording(cli):
+    cli.write("scripts/mine.jsonl", '# a note\n{"type":"a"}\r\n\n{"type":"b"}')
+    cli.fake.script(cli.write("scripts/s.yaml", "turns: [{steps: [{replay: mine.jsonl}]}]"))
+    assert cli.events() == [{"type": "a"}, {"type": "b"}]
+
+
+def test_a_script_given_as_data_is_checked_too(cli):
+    with pytest.raises(DocumentError, match=r"steps\[0\].sya: unknown key; did you mean 'say'"):
+        cli.steps({"sya": "hi"})
