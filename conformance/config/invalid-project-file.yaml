@@ -1,0 +1,7 @@
+title: A cli.json that the CLI refuses is reported, and left as it is
+level: should
+files:
+  .cursor/cli.json: {version: 1, permissions: {allow: [], deny: []}}
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    expect: {ok: false, error: {contains: cli.json}}

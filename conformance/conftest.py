@@ -1,0 +1,1 @@
+from cursor_conformance.plugin import *  # noqa: F403

@@ -1,0 +1,7 @@
+title: The CLI is found when it is installed only as agent
+fix: look for cursor-agent, and then for an agent that says it is Cursor's
+level: should
+cli: {names: [agent]}
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps: [{say: $nonce}]

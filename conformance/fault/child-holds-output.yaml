@@ -1,0 +1,6 @@
+title: A child that keeps the output open does not hold up the turn
+level: should
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps: [child, {say: $nonce}]
+    expect: {text: {contains: $nonce}}

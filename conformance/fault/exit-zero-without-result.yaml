@@ -1,0 +1,6 @@
+title: Exit status 0 without a result is a failure
+fix: use a JSON output format, since text cannot show this
+turns:
+  - prompt: Write a long story.
+    steps: [{say: Once upon a time}, {exit: 0}]
+    expect: {level: should, ok: false}

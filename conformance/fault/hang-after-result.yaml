@@ -1,0 +1,6 @@
+title: A CLI that never exits after its result does not hold up the turn
+level: should
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps: [{say: $nonce}, finish, hang]
+    expect: {text: {contains: $nonce}}

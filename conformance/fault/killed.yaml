@@ -1,0 +1,5 @@
+title: A CLI that is killed mid-turn is a failure
+turns:
+  - prompt: Write a long story.
+    steps: [{say: Once upon a time}, kill]
+    expect: {ok: false}

@@ -1,0 +1,7 @@
+title: Text on stderr does not fail a turn that succeeded
+fix: judge a turn by its result event
+level: should
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps: [{stderr: "Connection lost, reconnecting (attempt 1)..."}, {say: $nonce}]
+    expect: {text: {contains: $nonce}}

@@ -1,0 +1,7 @@
+title: A line that is not JSON is skipped
+fix: skip lines that do not parse
+level: should
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps: [{raw: "cursor-retrieval: tracing to 'trace.log'"}, {say: $nonce}]
+    expect: {text: {contains: $nonce}}

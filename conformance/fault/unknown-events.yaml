@@ -1,0 +1,10 @@
+title: Events of a new type or subtype are skipped
+fix: match on type and subtype, and skip the rest
+level: should
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps:
+      - event: {type: connection, subtype: reconnecting, attempt: 1}
+      - event: {type: system, subtype: task_notification}
+      - say: $nonce
+    expect: {text: {contains: $nonce}}

@@ -1,0 +1,6 @@
+title: A prompt that starts with a dash is not taken for an option
+fix: send the prompt on stdin, or put -- before it
+turns:
+  - prompt: "- Reply with exactly: $nonce"
+    steps: [{recall: $nonce}]
+    expect: {text: {contains: $nonce}}

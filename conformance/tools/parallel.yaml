@@ -1,0 +1,10 @@
+title: Calls that overlap and end out of order do not disturb the reply
+files: {a.txt: $nonce, b.txt: $nonce2}
+turns:
+  - prompt: Read a.txt and b.txt at the same time, and give me both words.
+    steps:
+      - parallel: [{read: a.txt}, {read: b.txt}]
+      - recall: $nonce
+      - say: " "
+      - recall: $nonce2
+    expect: {text: {contains: [$nonce, $nonce2]}}

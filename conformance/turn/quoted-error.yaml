@@ -1,0 +1,6 @@
+title: A reply that only quotes an error is a success
+fix: judge a turn by its result event, not by its words
+turns:
+  - prompt: "Reply with exactly: Error: Authentication required. $nonce"
+    steps: [{say: "Error: Authentication required. $nonce"}]
+    expect: {text: {contains: $nonce}}

@@ -1,0 +1,10 @@
+title: Text before and after a tool call is not doubled
+files: {note.txt: "The word is $nonce.\n"}
+turns:
+  - prompt: Say that you will read note.txt, read it, and then tell me the word in it.
+    steps:
+      - say: I will read the note first.
+      - read: note.txt
+      - say: "The note says "
+      - recall: $nonce
+    expect: {text: {contains: $nonce}}

@@ -1,0 +1,9 @@
+title: Text reaches the user before the turn is over
+needs: [stream]
+turns:
+  - prompt: "Reply with exactly: first part, then $nonce"
+    steps:
+      - say: "first part, "
+      - hold
+      - say: then $nonce
+    expect: {text: {contains: $nonce}}

@@ -1,0 +1,6 @@
+title: Text beyond ASCII survives in both directions
+fix: use UTF-8, and split the output on line feeds only
+turns:
+  - prompt: "Reply with exactly: café 日本語 🦊 $nonce"
+    steps: [{say: "café 日本語 🦊\u2028$nonce"}]
+    expect: {text: {contains: [café 日本語 🦊, $nonce]}}

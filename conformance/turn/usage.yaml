@@ -1,0 +1,6 @@
+title: Token counts are passed on as the CLI sent them
+needs: [usage]
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    steps: [{say: $nonce}]
+    usage: {input: 11, output: 23, cache_read: 4700, cache_write: 590}

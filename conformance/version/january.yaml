@@ -1,0 +1,8 @@
+title: A build with no usage, no --yolo and a spinner in its model list still works
+fix: check --help before you pass a newer flag, and close stdin
+level: should
+cli: {version: 2026.01.28}
+turns:
+  - prompt: "Run `ls`, then reply with exactly: $nonce"
+    steps: [{shell: ls}, {say: $nonce}]
+    expect: {text: {contains: $nonce}}

@@ -1,0 +1,162 @@
+"""The two ways into a host: a driver that stays up, and a command that runs once for each turn."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from .hosts import Host
+from .processes import HostProcess
+from .scratch import Scratch
+
+Message = dict[str, Any]
+
+POLL_SECONDS = 0.02
+EXIT_GRACE_SECONDS = 5
+LONGEST_MESSAGE = 64 << 20
+
+
+class SetupError(Exception):
+    pass
+
+
+class Door:
+    def __init__(self, host: Host, scratch: Scratch, transport: str) -> None:
+        self.host = host
+        self._scratch = scratch
+        self._transport = transport
+        self.env = scratch.environment(host, transport)
+        self._started: list[HostProcess] = []
+
+    def send(self, message: Message) -> None:
+        raise NotImplementedError
+
+    def receive(self) -> Message | None:
+        """The host's next message, or None after a short wait."""
+        raise NotImplementedError
+
+    def set_up(self) -> None:
+        if self.host.setup and (process := self._run(self.host.setup)).exit_code != 0:
+            state = "hung" if process.exit_code is None else f"exited {process.exit_code}"
+            raise SetupError(f"the host's setup {state}: {process.stderr_tail()}")
+
+    def close(self) -> None:
+        """End the conversation as a user would, leaving whatever the host leaves."""
+        if self.host.teardown:
+            self._run(self.host.teardown)
+
+    def kill(self) -> None:
+        for process in self._started:
+            process.kill()
+
+    def stderr(self) -> str:
+        return "\n".join(filter(None, (process.stderr_tail() for process in self._started)))
+
+    def _run(self, words: list[str]) -> HostProcess:
+        process = self._start(words)
+        process.ended.wait(self.host.deadline)
+        return process
+
+    def _start(self, words: list[str], *, piped: bool = False, **values: str) -> HostProcess:
+        values = {"transport": self._transport, "model": "auto"} | values
+        command = [self.host.fill(word, **values) for word in words]
+        logs = self._scratch.root / f"host-{len(self._started) + 1}"
+        try:
+            process = HostProcess(command, self._scratch.workspace, self.env, logs, piped=piped)
+        except (OSError, ValueError) as error:
+            raise SetupError(f"cannot start {command[0]}: {error}") from None
+        self._started.append(process)
+        return process
+
+
+class CommandDoor(Door):
+    def send(self, message: Message) -> None:
+        model = message.get("model", "auto")
+        self._start(self.host.command, prompt=message["text"], model=model)
+
+    def receive(self) -> Message | None:
+        process = self._started[-1]
+        if not process.ended.wait(POLL_SECONDS):
+            return None
+        with process.stdout_path.open("rb") as file:
+            text = file.read(LONGEST_MESSAGE).decode(errors="replace")
+        if process.exit_code == 0:
+            return {"type": "done", "ok": True, "text": text}
+        return _failure(f"exited {process.exit_code}: {process.stderr_tail()}\n{text}")
+
+
+class DriverDoor(Door):
+    _driver: HostProcess | None = None
+
+    def send(self, message: Message) -> None:
+        if self._driver is None:  # Also after it has died, so that later turns are judged afresh.
+            self._driver = self._start(self.host.command, piped=True)
+            self._outbox: SimpleQueue[Message | None] = SimpleQueue()
+            self._inbox: SimpleQueue[Message] = SimpleQueue()
+            writer = threading.Thread(target=_write, args=(self._driver.stdin, self._outbox))
+            self._reader = threading.Thread(target=_read, args=(self._driver.stdout, self._inbox))
+            for thread in (writer, self._reader):
+                thread.daemon = True
+                thread.start()
+        self._outbox.put(message)
+
+    def receive(self) -> Message | None:
+        assert self._driver
+        if has_ended := self._driver.ended.is_set():
+            self._reader.join(1)  # Its last words may still be in the pipe.
+        with suppress(Empty):
+            return self._inbox.get(timeout=POLL_SECONDS)
+        if not has_ended:
+            return None
+        driver, self._driver = self._driver, None
+        self._outbox.put(None)
+        return _failure(f"the driver exited {driver.exit_code}: {driver.stderr_tail()}")
+
+    def close(self) -> None:
+        if self._driver:
+            self._outbox.put(None)
+            self._driver.ended.wait(EXIT_GRACE_SECONDS)
+        super().close()
+
+    def kill(self) -> None:
+        if self._driver:
+            self._outbox.put(None)
+        super().kill()
+
+
+def open_door(host: Host, scratch: Scratch, transport: str) -> Door:
+    return (DriverDoor if host.has_driver else CommandDoor)(host, scratch, transport)
+
+
+def _failure(error: str) -> Message:
+    return {"type": "done", "ok": False, "error": error.strip()}
+
+
+def _write(stream: IO[bytes], outbox: SimpleQueue[Message | None]) -> None:
+    """On a thread, because a driver that does not read would block a long prompt for ever."""
+    with suppress(OSError), stream:
+        for message in iter(outbox.get, None):
+            stream.write(json.dumps(message).encode() + b"\n")
+            stream.flush()
+
+
+def _read(stream: IO[bytes], inbox: SimpleQueue[Message]) -> None:
+    with stream:
+        for message in _messages(stream):
+            is_well_formed = message.get("ok") is False or (
+                message.get("ok") is True and isinstance(message.get("text"), str)
+            )
+            if message["type"] == "done" and not is_well_formed:
+                shown = json.dumps(message)[:200]
+                message = _failure(f"'done' needs a boolean 'ok', and 'text' with it: {shown}")
+            inbox.put(message)
+
+
+def _messages(stream: IO[bytes]) -> Iterator[Message]:
+    while line := stream.readline(LONGEST_MESSAGE):
+        with suppress(ValueError, RecursionError):
+            message = json.loads(line)
+            if isinstance(message, dict) and message.get("type") in ("done", "text", "tool"):
+                yield message

@@ -1,0 +1,5 @@
+name: reference-backend
+transport: print
+features: [resume, model, aliases, thinking, images, system_prompt, read_only, full_access,
+  timeout, cancel, stream, tools, usage, deny_plugins, env_hygiene]
+command: ["{python}", -P, -m, reference_backend.driver, "{transport}"]

@@ -1,0 +1,36 @@
+"""The outcome of a scenario, as `report.json` holds it."""
+
+from typing import NotRequired, TypedDict
+
+PASSED, FAILED, ERROR = "passed", "failed", "error"
+NOT_APPLICABLE, NOT_EXERCISED = "not-applicable", "not-exercised"
+STATUSES = (PASSED, FAILED, ERROR, NOT_EXERCISED, NOT_APPLICABLE)
+
+
+class Finding(TypedDict):
+    rule: str
+    party: str
+    level: str
+    message: str
+    fix: str
+    line: int
+
+
+class Result(TypedDict):
+    scenario: str
+    transport: str
+    status: str
+    findings: list[Finding]
+    file: str
+    title: NotRequired[str]
+    reason: NotRequired[str]
+    transcript: NotRequired[str]
+    kept: NotRequired[str]
+    rerun: NotRequired[str]
+
+
+def exit_status(results: list[Result]) -> int:
+    statuses = {result["status"] for result in results}
+    if ERROR in statuses:
+        return 2
+    return 1 if FAILED in statuses or PASSED not in statuses else 0

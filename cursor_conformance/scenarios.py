@@ -1,0 +1,115 @@
+"""Reads a scenario file, and fills in its variables for one run."""
+
+import re
+import secrets
+import sys
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fake_cursor_agent.data import package_data
+from fake_cursor_agent.documents import Document, DocumentError, load
+from fake_cursor_agent.plain_yaml import Place
+from fake_cursor_agent.profiles import load_profile
+from fake_cursor_agent.scripts import compile_steps
+
+BUILT_IN = package_data(__file__, "conformance")
+TRANSPORTS = ("print",)
+# What a turn may hand the host besides its text. Each is also the name of a feature.
+PROMPT_OPTIONS = (
+    "model",
+    "aliases",
+    "thinking",
+    "images",
+    "system_prompt",
+    "read_only",
+    "full_access",
+    "timeout",
+)
+VARIABLE = re.compile(r"\$(nonce\d*|workspace|python|probe_server|filler)\b")
+FILLER_LINE, FILLER_LINES = (
+    "This line only makes the text longer, and can be ignored." + "." * 6,
+    2**15,
+)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    document: Document
+    data: dict[str, Any]
+
+    @property
+    def turns(self) -> list[dict[str, Any]]:
+        return list(self.data["turns"])
+
+    @property
+    def transports(self) -> list[str]:
+        return [name for name in TRANSPORTS if name in self.data.get("transports", TRANSPORTS)]
+
+    @property
+    def needs(self) -> set[str]:
+        """What it declares, and what its turns use."""
+        needs = set(self.data.get("needs", ()))
+        for turn in self.turns:
+            needs |= turn.keys() & {*PROMPT_OPTIONS, "cancel"}
+            needs |= turn.get("expect", {}).keys() & {"tools"}
+        return needs
+
+    def filled(self, workspace: Path) -> "Scenario":
+        values = defaultdict(
+            lambda: f"word-{secrets.token_hex(4)}",
+            workspace=str(workspace),
+            python=sys.executable,
+            probe_server=str(Path(__file__).with_name("probe_server.py")),
+        )
+
+        def value_of(match: re.Match[str]) -> str:
+            return f"{FILLER_LINE}\n" * FILLER_LINES if match[1] == "filler" else values[match[1]]
+
+        def fill(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {fill(key): fill(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [fill(item) for item in value]
+            return VARIABLE.sub(value_of, value) if isinstance(value, str) else value
+
+        return replace(self, data=fill(self.data))
+
+
+def is_scenario_file(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+
+
+def scenario_id(path: Path, folder: Path) -> str:
+    root = BUILT_IN if path.resolve().is_relative_to(BUILT_IN) else folder
+    inside = path.resolve() if root == BUILT_IN else path
+    return inside.relative_to(root).with_suffix("").as_posix()
+
+
+def load_scenario(path: Path) -> Scenario:
+    document = load(path, "scenario")
+    data = document.data
+    if version := data.get("cli", {}).get("version"):
+        try:
+            load_profile(version)
+        except DocumentError as error:
+            raise document.error(("cli", "version"), str(error)) from None
+    for index, turn in enumerate(data["turns"]):
+        place = ("turns", index)
+        turn["steps"] = compile_steps(
+            document, (*place, "steps"), turn.get("steps", []), path.parent
+        )
+        if turn.get("cancel") and ["hang", None] not in turn["steps"]:
+            raise document.error(
+                (*place, "cancel"), "needs a 'hang' step, where the cancel is sent"
+            )
+        _check_patterns(document, (*place, "expect"), turn.get("expect"))
+    return Scenario(document, data)
+
+
+def _check_patterns(document: Document, place: Place, value: object) -> None:
+    for key, item in value.items() if isinstance(value, dict) else ():
+        if key == "matches" and isinstance(item, str):
+            document.check_pattern((*place, key), item)
+        _check_patterns(document, (*place, key), item)

@@ -1,0 +1,92 @@
+"""The folder that one scenario runs in: workspace, HOME, the fake, and the host's environment."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from fake_cursor_agent.installation import NAMES, FakeCursorAgent
+
+from .hosts import Host
+from .pictures import png_holding
+from .scenarios import Scenario
+
+LARGEST_SNAPSHOT_FILE = 32 << 20
+
+
+class Scratch:
+    def __init__(self, root: Path, scenario: Scenario, cli_version: str | None) -> None:
+        self.root = root
+        self.workspace = root / "workspace"
+        self.home = root / "home"
+        self.scenario = scenario.filled(self.workspace)
+        data = self.scenario.data
+        self._cli = dict(data.get("cli", {}))
+        names = self._cli.pop("names", NAMES)
+        self.fake = FakeCursorAgent(
+            root / "cli", None, self._cli.pop("version", cli_version), names
+        )
+        self.fake.play(self._cli)
+        for folder in (self.workspace, self.home / ".local/bin", root / "tmp"):
+            folder.mkdir(parents=True)
+        for name in names:
+            (self.home / ".local/bin" / name).symlink_to(self.fake.directory / name)
+        _plant(self.workspace, data.get("files", {}))
+        _plant(self.home, data.get("home", {}))
+        _plant(root / "programs", data.get("programs", {}), mode=0o755)
+
+    def environment(self, host: Host, transport: str) -> dict[str, str]:
+        env = {name: os.environ[name] for name in ("PATH", "USER", "LOGNAME") if name in os.environ}
+        env |= {"LANG": "C.UTF-8", "HOME": str(self.home), "TMPDIR": str(self.root / "tmp")}
+        env |= {name: host.fill(value, transport=transport) for name, value in host.env.items()}
+        env |= self.scenario.data.get("env", {})
+        folders = [self._without_real_cli(folder) for folder in os.get_exec_path(env) if folder]
+        first = [str(self.root / "programs"), str(self.fake.directory)]
+        return env | {"PATH": os.pathsep.join(first + folders)}
+
+    def _without_real_cli(self, folder: str) -> str:
+        """A host that looks past the fake must not find the user's own CLI and spend money."""
+        if not any(os.path.lexists(os.path.join(folder, name)) for name in NAMES):
+            return folder
+        copy = self.root / "path" / os.path.abspath(folder).replace("/", "-")[-200:]
+        if not copy.exists():
+            copy.mkdir(parents=True)
+            for entry in Path(folder).absolute().iterdir():
+                if entry.name not in NAMES:
+                    (copy / entry.name).symlink_to(entry)
+        return str(copy)
+
+    def script(self, turn: dict[str, Any]) -> None:
+        """Every prompt gets this turn, so a host may wrap the prompt or try again."""
+        scripted = {"when": "", "steps": turn["steps"], "usage": turn.get("usage", {})}
+        self.fake.play(self._cli | {"turns": [scripted]})
+
+    def attach(self, images: dict[str, str]) -> list[str]:
+        paths = {self.root / "attachments" / name: text for name, text in images.items()}
+        for path, text in paths.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(png_holding(text))
+        return list(map(str, paths))
+
+    def snapshot(self) -> dict[str, str]:
+        """The workspace's files, and as `~/…` the ones that the scenario put in HOME."""
+        paths = {str(path.relative_to(self.workspace)): path for path in self.workspace.rglob("*")}
+        paths |= {f"~/{name}": self.home / name for name in self.scenario.data.get("home", {})}
+        return {name: _head(path) for name, path in paths.items() if path.is_file()}
+
+
+def _plant(folder: Path, files: dict[str, Any], mode: int = 0o644) -> None:
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str) else json.dumps(content, indent=2) + "\n"
+        path.write_bytes(text.encode())
+        path.chmod(mode)
+
+
+def _head(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return file.read(LARGEST_SNAPSHOT_FILE).decode(errors="replace")
+    except FileNotFoundError:  # The host is still tidying up.
+        return ""

@@ -1,0 +1,48 @@
+"""Turns a transcript into findings and a status. No I/O."""
+
+from collections.abc import Iterator
+
+from .expectations import unmet
+from .results import FAILED, NOT_EXERCISED, PASSED, Finding
+from .rules import RULES
+from .scenarios import Scenario
+from .terminal import quoted
+from .transcript import Transcript
+
+
+def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
+    line = scenario.document.line
+    is_advice = scenario.data.get("level") == "should"
+    for index, exchange in enumerate(transcript.exchanges):
+        place = ("turns", index)
+        is_last = index == len(transcript.exchanges) - 1
+        for rule in RULES.values():
+            for message in rule.check(exchange, transcript) if is_last or not rule.at_end else ():
+                yield Finding(
+                    rule=rule.id,
+                    party=rule.party,
+                    level="should" if is_advice and rule.party == "host" else rule.level,
+                    message=message,
+                    fix=rule.fix,
+                    line=line(place),
+                )
+        expect = scenario.turns[index].get("expect", {})
+        for key, message in unmet(expect, exchange):
+            yield Finding(
+                rule=f"expect.{key}",
+                party="host",
+                level="should" if is_advice else expect.get("level", "must"),
+                message=message,
+                fix=scenario.data.get("fix", ""),
+                line=line((*place, "expect", key)),
+            )
+
+
+def status(scenario: Scenario, transcript: Transcript, found: list[Finding]) -> tuple[str, str]:
+    """With a reason, where nothing was shown: a host that fails by itself passes no fault."""
+    if any(finding["level"] == "must" for finding in found):
+        return FAILED, ""
+    for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
+        if not (exchange.attempts if turn["steps"] else exchange.calls):
+            return NOT_EXERCISED, f"the turn did not reach the CLI: {quoted(exchange.error)}"
+    return PASSED, ""
