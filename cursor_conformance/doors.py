@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from .hosts import Host
-from .processes import HostProcess
+from .processes import MARK_VARIABLE, HostProcess, kill_marked
 from .scratch import Scratch
 
 Message = dict[str, Any]
@@ -27,7 +27,7 @@ class Door:
         self.host = host
         self._scratch = scratch
         self._transport = transport
-        self.env = scratch.environment(host, transport)
+        self.env = scratch.environment(host, transport) | {MARK_VARIABLE: str(scratch.root)}
         self._started: list[HostProcess] = []
 
     def send(self, message: Message) -> None:
@@ -50,6 +50,7 @@ class Door:
     def kill(self) -> None:
         for process in self._started:
             process.kill()
+        kill_marked(self.env[MARK_VARIABLE])
 
     def stderr(self) -> str:
         return "\n".join(filter(None, (process.stderr_tail() for process in self._started)))

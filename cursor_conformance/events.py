@@ -53,7 +53,9 @@ def _shape(value: Any) -> Any:
     kind = type(value)
     if kind is dict:
         return kind, tuple([(key, _shape(item)) for key, item in value.items()])
-    return (kind, tuple(map(_shape, value))) if kind is list else (kind, ())
+    if kind is list:
+        return kind, tuple(map(_shape, value))
+    return int if kind is float and value.is_integer() else kind, ()
 
 
 def _example(shape: Any) -> Any:

@@ -11,6 +11,7 @@ from typing import IO, Any
 import psutil
 
 KEPT_STDERR = 4000
+MARK_VARIABLE = "CURSOR_CONFORMANCE_SCRATCH"
 
 
 class HostProcess:
@@ -50,13 +51,15 @@ class HostProcess:
             return file.read(KEPT_STDERR).decode(errors="replace").strip()
 
     def kill(self) -> None:
-        descendants = []
-        if not self.ended.is_set():
-            with suppress(psutil.Error):
-                descendants = psutil.Process(self._popen.pid).children(recursive=True)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._popen.pid, signal.SIGKILL)
-        for process in descendants:
-            with suppress(psutil.Error):
-                process.kill()
         self.ended.wait()
+
+
+def kill_marked(mark: str) -> None:
+    """Ends what inherited this scenario's mark, such as a daemon that left the host's group."""
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.environ().get(MARK_VARIABLE) == mark:
+                process.kill()

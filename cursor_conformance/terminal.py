@@ -4,6 +4,7 @@ import json
 import re
 
 LONGEST_QUOTE = 300
+CONTROLS = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def without_colour(text: str) -> str:
@@ -19,4 +20,4 @@ def quoted(text: str) -> str:
 
 def printable(text: str) -> str:
     """Control characters are spelled out, so that they cannot steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return re.sub(CONTROLS, lambda match: ascii(match[0])[1:-1], text)

@@ -39,6 +39,8 @@ def parse(source: bytes) -> Tree:
             if error.context_mark
             else ""
         )
+        if "cannot start any token" in str(error.problem):
+            context = "; indent with spaces, not tabs, and quote text that starts with ` @ or %"
         raise YamlError(line, f"not valid YAML: {error.problem}{context}") from None
     except yaml.reader.ReaderError as error:
         line = source.count(b"\n", 0, error.position) + 1

@@ -50,7 +50,9 @@ class ToolShapes:
         return {"description": f"Call {call.args['tool']}"} if call.kind == "mcp" else {}
 
     def _for_this_build(self, fields: Json) -> Json:
-        return {key: fields[key] for key in fields if key not in self._cli.quirk("shell-lacks")}
+        for key in self._cli.quirk("shell-lacks"):
+            fields.pop(key, None)
+        return fields
 
     def args(self, call: ToolCall) -> Json:
         args, own_id = call.args, {"toolCallId": call.id}

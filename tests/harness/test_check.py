@@ -1,0 +1,83 @@
+import json
+import re
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from fake_cursor_agent.data import FIXTURES
+
+SCHEMAS = {path.name: json.loads(path.read_text()) for path in FIXTURES.glob("schemas/*.json")}
+EVENT = {"type": "thinking", "subtype": "delta", "text": "a", "session_id": "s", "timestamp_ms": 1}
+CALL = {**EVENT, "type": "tool_call", "subtype": "started", "call_id": "c", "model_call_id": "m"}
+
+
+def test_every_real_event_is_accepted(folder, captures):
+    patterns = ("*/*.jsonl", "*/*.ndjson", "*/*.stdout.txt", "*/c1-result.json")
+    files = [path for pattern in patterns for path in (captures / "print").glob(pattern)]
+    done = folder.command("check", *files)
+    assert done.stdout.count(" accepted, ") == len(files) > 20
+    # Their owners damaged two lines, and wrote one themselves.
+    assert sorted(re.findall(r"([^/]+:\d+): ", done.stdout)) == [
+        "cursor-segmented-turn.jsonl:19",
+        "cursor-segmented-turn.jsonl:47",
+        "small_trace.ndjson:1",
+    ]
+    assert done.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("event", "problem"),
+    [
+        ({**EVENT, "added": [1]}, None),
+        ({**CALL, "tool_call": {"newToolCall": {"args": {}}}}, None),
+        ({**EVENT, "timestamp_ms": "1"}, "timestamp_ms should be integer, but is string"),
+        ({**EVENT, "timestamp_ms": 1.5}, "timestamp_ms should be integer, but is number"),
+        ({"type": "thinking", "subtype": "completed"}, "missing timestamp_ms, session_id"),
+        (
+            {**CALL, "tool_call": {"readToolCall": {"args": {}}}},
+            "missing tool_call.readToolCall.args.path",
+        ),
+        ({**CALL, "tool_call": {"newToolCall": {}}}, "missing tool_call.newToolCall.args"),
+        ({**CALL, "tool_call": {"toolCallId": "c"}}, "tool_call names no tool"),
+        ({"type": "result"}, "there is no 'subtype'"),
+        ([], "not an event"),
+    ],
+)
+def test_added_fields_pass_and_missing_or_retyped_ones_do_not(folder, event, problem):
+    folder.write("a.jsonl", f"\ufeff{json.dumps(EVENT)}\r\n\r\n# a note\n{json.dumps(event)}")
+    done = folder.command("check", "a.jsonl")
+    assert done.returncode == bool(problem)
+    assert re.match(rf"a.jsonl:4: .*{problem}" if problem else "a.jsonl: 2 accepted", done.stdout)
+    # The published schema says the same to any validator.
+    assert Draft202012Validator(SCHEMAS["print-events.schema.json"]).is_valid(event) == (
+        not problem
+    )
+
+
+def test_a_new_kind_of_event_is_noted_but_is_not_enough(folder):
+    folder.write("a.jsonl", f'{json.dumps(EVENT)}\n{{"type":"new"}}\n')
+    done = folder.command("check", "a.jsonl")
+    assert done.returncode == 0
+    assert "a.jsonl:2: note: no schema for new events" in done.stdout
+    folder.write("a.jsonl", '{"type":"new"}\n')
+    assert folder.command("check", "a.jsonl").returncode == 1
+
+
+def test_unreadable_input(folder):
+    folder.write("deep.jsonl", "[" * 100_000)
+    folder.write("binary.jsonl", b"\xff\xfe")
+    done = folder.command("check", "deep.jsonl", "binary.jsonl", ".")
+    assert done.returncode == 2
+    assert "deep.jsonl:1: nested too deeply" in done.stdout
+    assert done.stderr == "Error: binary.jsonl: not UTF-8 text\nError: .: Is a directory\n"
+
+
+@pytest.mark.parametrize("name", sorted(SCHEMAS))
+def test_the_published_schemas_are_schemas(name):
+    assert Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(SCHEMAS[name])
+
+
+def test_event_schemas_ask_only_for_keys_and_types():
+    """`check` validates each shape once, which would miss a limit on a value."""
+    text = json.dumps(SCHEMAS["print-events.schema.json"]["$defs"])
+    assert not re.search(r'"(const|enum|format|(min|max)(imum|Length))":', text)

@@ -1,0 +1,130 @@
+"""Scenario and host files, as people break them and as they save them."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cursor_conformance.scenarios import load_scenario
+from fake_cursor_agent.plain_yaml import YamlError, parse
+
+TURN = "title: A\nturns:\n  - prompt: hi\n"
+ALIASES = "".join(f"k{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "a.yaml: expected a mapping, found nothing"),
+        ("title: A\n", "a.yaml:1: the key 'turns' is missing"),
+        ("title: A\nturns: []\n", "a.yaml:2: turns: this cannot be empty"),
+        (TURN + "    promt: x\n", "a.yaml:4: turns[0].promt: unknown key; did you mean 'prompt'?"),
+        (TURN + "    prompt: x\n", "a.yaml:4: repeated key 'prompt', first on line 3"),
+        (TURN + "    Prompt: x\n", "a.yaml:4: turns[0].Prompt: unknown key"),
+        (
+            TURN + "    steps: [hnag]\n",
+            "a.yaml:4: turns[0].steps[0]: unknown value 'hnag'; did you",
+        ),
+        (TURN + "    steps: [{say: a, exit: 1}]\n", "found say and exit together"),
+        (TURN + "    steps: [{exit: one}]\n", "expected a whole number, found 'one'"),
+        (TURN + "    steps: [{replay: gone}]\n", "a.yaml:4: turns[0].steps[0].replay: cannot read"),
+        (TURN + "    read_only: no\n", "expected true or false, found 'no'"),
+        (TURN + "    cancel: true\n", "a.yaml:4: turns[0].cancel: needs a 'hang' step"),
+        (TURN + "    expect: {text: {matches: '['}}\n", "matches: not a regular expression"),
+        (TURN + "needs: [resum]\n", "a.yaml:4: needs[0]: unknown value 'resum'; did you mean"),
+        (
+            TURN + "cli: {version: 1999.10}\n",
+            "no profile for CLI version '1999.10'",
+        ),
+        (
+            TURN + "files:\n  ../x: a\n",
+            "a.yaml:5: files.../x: '../x' is not a file's relative path",
+        ),
+        (TURN + "format: 2\n", "a.yaml:4: format: 1 was expected"),
+        (TURN + "\tmodel: x\n", "a.yaml:4: not valid YAML"),
+        (TURN + "    model: !!python/name:os.system\n", "a.yaml:4: the tag"),
+        (TURN + "---\n" + TURN, "a.yaml:4: a second document"),
+        (TURN.encode() + b"    model: caf\xe9\n", "a.yaml:4: not UTF-8 text"),
+        ("a: &a [*a]", "a.yaml:1: no anchor named 'a'"),
+        pytest.param("[" * 60 + "]" * 60, "nested more than 50 levels", id="deep"),
+        pytest.param("k0: &a0 x\n" + ALIASES, "counting what aliases repeat", id="aliases"),
+    ],
+)
+def test_a_broken_scenario_gets_file_line_and_cause(folder, text, message):
+    folder.write("mine/a.yaml", text)
+    done = folder.command("run", "mine")
+    assert done.returncode == 2
+    assert message in done.stdout
+
+
+def test_one_broken_scenario_does_not_stop_the_others(folder):
+    folder.write("mine/bad.yaml", "title: [")
+    folder.write("mine/deep/good.YML", TURN + "    steps: [{say: hi}]\n")
+    assert folder.command("run", "mine").returncode == 2
+    assert folder.statuses() == {"bad": "error", "deep/good": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("command: sh run.sh", "command: expected a list, found 'sh run.sh'"),
+        ("command: [no-such-program]", "'no-such-program' is not an executable program on PATH"),
+        ("command: [sh, '{here}/gone.sh']", "command[1]: there is no file"),
+        ("command: [sh, driver.sh]", "so write {here}/driver.sh"),
+        ("command: [sh, '{promt}']", "unknown placeholder {promt}"),
+        ("command: [sh, {prompt}]", "command[1]: expected text, found a mapping"),
+        ("transport: http\ncommand: [sh]", "unknown value 'http'; use one of: print, acp"),
+        ("features: [images]\ncommand: [sh, '{prompt}']", "'images' needs a driver"),
+        ("features: [model]\ncommand: [sh, '{prompt}']", "'model' needs {model} in the command"),
+    ],
+)
+def test_a_broken_host_file_gets_file_line_and_cause(folder, text, message):
+    folder.write("driver.sh", "")
+    folder.write("host.yaml", f"name: mine\n{text}\n")
+    done = folder.run()
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: host.yaml:2: ")
+    assert message in done.stderr
+
+
+CLEAN = TURN + "    thinking: off\n    steps:\n      - say: 1.50\n      - say: no\n      - hang\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode(),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n\r\n").encode(),
+        CLEAN.replace("turns", "Turns").replace("say", "SAY").replace("off", "Off").encode(),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(folder, saved):
+    [turn] = load_scenario(folder.write("a.yaml", saved)).turns
+    steps = [["say", "1.50"], ["say", "no"], ["hang", None]]
+    assert turn == {"prompt": "hi", "thinking": "off", "steps": steps}
+
+
+TEXT = st.text(st.characters(max_codepoint=0xD7FF), max_size=8)
+DATA = st.recursive(
+    st.none() | st.booleans() | st.integers(-(10**9), 10**9) | TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
+)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(DATA)
+def test_json_reads_as_json(data):
+    assert parse(json.dumps(data).encode()).data == data
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.text("a1 :-,[]{}&*!?|>'\"#%\n\t", max_size=20))
+def test_any_text_parses_or_names_a_line(text):
+    try:
+        lines = parse(text.encode()).lines.values()
+    except YamlError as error:
+        lines = [error.line]
+    assert all(1 <= line <= text.count("\n") + 2 for line in lines)

@@ -1,0 +1,207 @@
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BARE = ["cursor-agent", "-p", "--trust", "--", "{prompt}"]
+SAYS_HI = "title: Hi\nturns:\n  - prompt: Say hi.\n    steps: [{say: hi}]\n"
+
+
+def has_ended(pid):
+    try:
+        process = psutil.Process(pid)
+        return process.status() == psutil.STATUS_ZOMBIE or bool(psutil.wait_procs([process], 20)[0])
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_failure_says_where_why_and_how_to_rerun(folder):
+    folder.plain_host("trusts-eof")
+    done = folder.run("--only", "fault/crash-*")
+    assert done.returncode == 1
+    heading, *block = done.stdout[done.stdout.index("FAIL") :].split("\n")[:5]
+    assert heading.startswith("FAIL fault/crash-mid-turn[print]  ")
+    assert heading.endswith("conformance/fault/crash-mid-turn.yaml:3")
+    assert block == [
+        "  host broke outcome.no-false-success (must)",
+        '  the CLI exited 1 without a result event, but the host reported success: "partial"',
+        "  fix: succeed only on a result event",
+        "  rerun: cursor-conformance run --host host.yaml --only fault/crash-mid-turn --keep",
+    ]
+    assert folder.command(*shlex.split(block[-1])[2:]).returncode == 1
+    report = folder.report()
+    [result] = report["results"]
+    assert (report["format"], report["host"], report["cli"]["real"]) == (1, "mine", False)
+    assert Path(result["kept"], "cli/calls.jsonl").exists()
+    shutil.rmtree(result["kept"])
+    lines = (folder.path / "reports" / result["transcript"]).read_text().splitlines()
+    types = {json.loads(line)["type"] for line in lines}
+    assert types >= {"to-host", "start", "stdin", "turn", "stdout", "stderr", "exit", "from-host"}
+    assert result["kept"] not in "".join(lines)
+
+
+def test_a_command_needs_no_driver(folder):
+    shutil.copy(ROOT / "examples/bare-cli/host.yaml", folder.path)
+    only = ["turn/fresh", "session/resume", "prompt", "model/chosen", "fault/crash-mid-turn"]
+    assert folder.run(*(f"--only={glob}" for glob in only)).returncode == 0
+    statuses = folder.statuses()
+    assert statuses.pop("prompt/large") == "not-applicable"
+    assert list(statuses.values()) == ["passed"] * 6
+
+
+def test_setup_and_teardown_run_in_the_workspace(folder):
+    folder.write("mine/a.yaml", SAYS_HI + "    expect: {files: {ready: ''}}\n")
+    folder.host(command=BARE, setup=["touch", "ready"], teardown=["cp", "ready", "{here}/over"])
+    assert folder.run("mine").returncode == 0
+    assert folder.statuses() == {"a": "passed"}
+    assert (folder.path / "over").exists()
+
+
+def test_a_failed_setup_is_an_error(folder):
+    folder.host(command=BARE, setup=["sh", "-c", "echo no licence >&2; exit 3"])
+    done = folder.run("--only", "turn/fresh")
+    assert done.returncode == 2
+    assert "the host's setup exited 3: no licence" in done.stdout
+
+
+def test_a_host_that_retries_and_wraps_the_prompt_passes(folder):
+    once = 'cursor-agent -p --trust "User says: $0"'
+    folder.host(command=["sh", "-c", f"{once} >/dev/null; echo Reply:; {once}", "{prompt}"])
+    assert folder.run("--only=turn/segments", "--only=fault/crash-mid-turn").returncode == 0
+    assert folder.broken_rules() == set()
+
+
+def test_a_driver_that_dies_passes_nothing(folder):
+    folder.host(command=["sh", "-c", "echo not json; echo no such module >&2; exit 1"])
+    folder.run("--only=turn/fresh", "--only=fault/crash-mid-turn", "--only=prompt/large")
+    assert folder.statuses() == {
+        "turn/fresh": "failed",
+        "prompt/large": "failed",
+        "fault/crash-mid-turn": "not-exercised",
+    }
+    assert "no such module" in json.dumps(folder.report())
+
+
+def test_a_run_that_exercised_nothing_fails(folder):
+    folder.host(command=BARE)
+    done = folder.run("--only", "image")
+    assert done.returncode == 1
+    assert "exercised nothing" in done.stdout
+    assert folder.run("--only", "no-such").returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("expect", "message"),
+    [
+        ("{ok: false}", 'the turn should fail, but the host replied "hi"'),
+        ("{text: bye}", 'the text should be "bye", but is "hi"'),
+        ("{text: {excludes: [x, h]}}", 'the text should not contain "h", but is "hi"'),
+        ("{text: {matches: ^i}}", 'the text should match "^i", but is "hi"'),
+        ("{error: {contains: oops}}", 'the error should contain "oops", but is ""'),
+        ("{ran: {force: true}}", 'the CLI\'s force should be "true", but is "false"'),
+        ("{files: {a.txt: a}}", "a.txt is missing"),
+        ("{files: {b.txt: null}}", "b.txt should not exist"),
+        (
+            "{tools: [{name: read, status: ok}]}",
+            "the host should report [read ok], but reported []",
+        ),
+    ],
+)
+def test_each_expectation_can_fail(folder, expect, message):
+    folder.write("mine/a.yaml", f"{SAYS_HI}    expect: {expect}\nfiles: {{b.txt: b}}\n")
+    assert folder.command("run", "mine").returncode == 1
+    [finding] = folder.report()["results"][0]["findings"]
+    assert (finding["message"], finding["line"]) == (message, 5)
+
+
+def test_secrets_and_control_codes_reach_no_output(folder):
+    script = 'cursor-agent -p --trust "$0"; printf "\\033]0;x\\007 $MY_TOKEN" >&2; exit 1'
+    folder.host(command=["sh", "-c", script, "{prompt}"], env={"MY_TOKEN": "very-secret-value"})
+    done = folder.run("--only", "turn/fresh")
+    written = "".join(path.read_text() for path in (folder.path / "reports").rglob("*.json*"))
+    assert "[redacted]" in done.stdout
+    assert "\x1b" not in done.stdout
+    assert "very-secret" not in done.stdout + written
+
+
+def test_a_host_cannot_reach_the_users_own_cli_or_environment(folder):
+    folder.write("bin/cursor-agent", f"#!/bin/sh\ntouch {folder.path}/spent").chmod(0o755)
+    folder.write("bin/helper", '#!/bin/sh\ncursor-agent; exec agent -p --trust "$AMBIENT$1"').chmod(
+        0o755
+    )
+    folder.host(command=["helper", "{prompt}"])
+    env = {**os.environ, "PATH": f"{folder.path}/bin:{os.environ['PATH']}", "AMBIENT": "--"}
+    assert folder.run("--only", "discovery/only-agent", env=env).returncode == 0
+    assert not (folder.path / "spent").exists()
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_nothing(folder, workers, number):
+    os.mkfifo(fifo := folder.path / "started")
+    script = f'echo "$$ $PWD" > {fifo}; exec cursor-agent -p --trust "$0"'
+    folder.host(command=["sh", "-c", script, "{prompt}"], deadline=600)
+    folder.write("mine/a.yaml", "title: Hangs\nturns: [{prompt: hi, steps: [hang]}]")
+    run = folder.start("run", "mine", "--host", "host.yaml", "-n", workers)
+    pid, workspace = fifo.read_text().split()
+    run.send_signal(number)
+    assert run.wait(60) != 0
+    assert has_ended(int(pid))
+    assert not Path(workspace).exists()
+
+
+def test_a_daemon_of_the_host_is_ended(folder):
+    code = "import subprocess as s; print(s.Popen(['sleep', '600'], start_new_session=True).pid)"
+    folder.host(
+        command=BARE, setup=["sh", "-c", '"$0" -c "$1" > "$2"', "{python}", code, "{here}/pid"]
+    )
+    assert folder.run("--only", "turn/fresh").returncode == 0
+    assert has_ended(int((folder.path / "pid").read_text()))
+
+
+def run_pytest(folder, *argv):
+    report = f"--report-dir={folder.path}/reports"
+    command = [sys.executable, "-m", "pytest", "conformance", "-pno:cacheprovider", report, *argv]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+
+def test_pytest_under_xdist_writes_one_report(folder):
+    folder.plain_host("trusts-eof")
+    only = ["--only=turn/fresh", "--only=fault/killed", "--only=image/attached"]
+    done = run_pytest(folder, "-n2", "--host", folder.path / "host.yaml", *only)
+    assert done.returncode == 1
+    assert "host broke outcome.no-false-success (must)" in done.stdout
+    assert folder.statuses() == {
+        "fault/killed": "failed",
+        "image/attached": "not-applicable",
+        "turn/fresh": "passed",
+    }
+
+
+def test_pytest_names_a_broken_host_file_and_fails_an_empty_run(folder):
+    folder.write("host.yaml", "name: mine\ncomand: [x]\n")
+    done = run_pytest(folder, "--host", folder.path / "host.yaml")
+    assert done.returncode == 2
+    assert "host.yaml:2: comand: unknown key; did you mean 'command'?" in done.stderr
+    folder.host(command=BARE)
+    assert run_pytest(folder, "--host", folder.path / "host.yaml", "--only=image").returncode == 1
+
+
+def test_the_cursor_cli_package_runs_unmodified(folder):
+    only = ["turn", "session", "account", "fault/crash-mid-turn", "prompt/large"]
+    host = ROOT / "examples/cursor-cli/host.yaml"
+    folder.command("run", "-n2", "--host", host, *(f"--only={glob}" for glob in only))
+    statuses = folder.statuses()
+    assert {
+        statuses[name] for name in ("turn/fresh", "session/resume", "fault/crash-mid-turn")
+    } == {"passed"}
+    # It puts the prompt in argv.
+    assert [name for name in statuses if statuses[name] == "failed"] == ["prompt/large"]

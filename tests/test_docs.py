@@ -1,0 +1,56 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cursor_conformance.rules import RULES
+from fake_cursor_agent.documents import read_schema
+from fake_cursor_agent.profiles import versions
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAMS = Path(sys.executable).parent
+STEP = read_schema("script")["$defs"]["step"]
+
+
+def example(page, language, folder, name):
+    text = re.search(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text())[1]
+    (folder / name).write_text(text)
+    return name
+
+
+@pytest.mark.parametrize(
+    ("page", "terms"),
+    [
+        ("hosts", [f"{rule.id}` | {rule.level}" for rule in RULES.values()]),
+        ("hosts", read_schema("host")["$defs"]["feature"]["enum"]),
+        ("fake", [*STEP["properties"], *STEP["then"]["enum"]]),
+        ("scenarios", read_schema("scenario")["$defs"]["turn"]["properties"]),
+        ("fidelity", versions()),
+    ],
+)
+def test_the_manual_names_everything(page, terms):
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    assert [term for term in terms if not re.search(rf"`{re.escape(term)}\b", text)] == []
+
+
+def test_the_readme_host(tmp_path):
+    host = example("README.md", "yaml", tmp_path, "host.yaml")
+    command = [PROGRAMS / "cursor-conformance", "run", "--host", host, "--only", "turn/fresh"]
+    assert subprocess.run(command, cwd=tmp_path).returncode == 0
+
+
+def test_the_scenario_and_script_examples(tmp_path):
+    scenario = example("docs/scenarios.md", "yaml", tmp_path, "scenario.yaml")
+    script = example("docs/fake.md", "yaml", tmp_path, "script.yaml")
+    for name, *argv in (
+        ["cursor-conformance", "run", scenario],
+        ["fake-cursor-agent", "install", "fake", "--script", script],
+    ):
+        assert subprocess.run([PROGRAMS / name, *argv], cwd=tmp_path).returncode == 0
+
+
+def test_the_pytest_example(tmp_path):
+    test = example("docs/fake.md", "python", tmp_path, "test_example.py")
+    assert subprocess.run([PROGRAMS / "pytest", "-q", test], cwd=tmp_path).returncode == 0
