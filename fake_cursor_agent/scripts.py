@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from .documents import Document, load, validated
 from .plain_yaml import Place, Tree
@@ -11,7 +12,14 @@ from .plain_yaml import Place, Tree
 Script = Mapping[str, Any] | Path | str | None
 
 # The key that a step's short form stands for.
-SHORT_FORMS = {"read": "path", "shell": "command", "fetch": "url", "grep": "pattern"}
+SHORT_FORMS = {
+    "read": "path",
+    "shell": "command",
+    "fetch": "url",
+    "grep": "pattern",
+    "fs_read": "path",
+    "generate_image": "description",
+}
 
 
 def compile_script(script: Script) -> dict[str, Any]:
@@ -41,6 +49,14 @@ def compile_steps(document: Document, place: Place, steps: list[Any], folder: Pa
         elif name == "grep":
             document.check_pattern(here, value["pattern"])
             value = {"path": ".", **value}
+        elif name == "fetch":
+            try:
+                urlsplit(value["url"])
+            except ValueError as error:
+                raise document.error(here, f"not a URL: {error}") from None
+        elif name == "todos":
+            todos = enumerate(value, 1)
+            value = {"todos": [{"id": str(n), "content": t, "status": "pending"} for n, t in todos]}
         elif name == "parallel":
             value = compile_steps(document, here, value, folder)
         elif name == "replay":

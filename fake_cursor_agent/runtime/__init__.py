@@ -22,6 +22,10 @@ class Stop(Exception):
         self.code = code
 
 
+class Cancelled(Exception):
+    """The client has cancelled this turn."""
+
+
 class Unsupported(Stop):
     """The fake's own trouble, which must not pass for something that the real CLI says."""
 

@@ -32,6 +32,18 @@ class CallLog:
             pid=os.getpid(),
         )
 
+    def notice(self, text: str) -> None:
+        """Learns the secrets in a text before it is streamed in pieces too small to recognise."""
+        self._redactor.text(text)
+
+    def message(self, text: str, parsed: object) -> None:
+        """A line from an ACP client, which may bring MCP servers with their secrets."""
+        match parsed:
+            case {"params": {"mcpServers": [_, *_] as servers} as params, **rest}:
+                shown = [self._redactor.server(s) if isinstance(s, dict) else s for s in servers]
+                text = compact({**rest, "params": {**params, "mcpServers": shown}}) + "\n"
+        self.write("stdin", text=text)
+
     def files(self, folder: str) -> Json:
         """What is in a `.cursor` folder: the text of files that the CLI reads, else the size."""
         found = {}

@@ -1,6 +1,5 @@
 """Chats on disk, each bound to its workspace and to the config folder."""
 
-import hashlib
 import json
 import os
 
@@ -10,6 +9,8 @@ from .home import Home
 
 
 def chats_folder(home: Home, workspace: str) -> str:
+    import hashlib
+
     digest = hashlib.md5(os.fsencode(workspace), usedforsecurity=False).hexdigest()
     return os.path.join(home.config("chats"), digest)
 
@@ -25,7 +26,7 @@ def recent_chats(folder: str) -> list[str]:
 class Chat:
     """An id that is not in the folder gives an empty chat, silently."""
 
-    def __init__(self, folder: str, chat_id: str, workspace: str) -> None:
+    def __init__(self, folder: str, chat_id: str, new_meta: Json) -> None:
         self.id = chat_id
         own_folder = os.path.join(folder, chat_id.replace("/", "%2F").replace("..", "%2E%2E"))
         self._meta_path = os.path.join(own_folder, "meta.json")
@@ -34,24 +35,18 @@ class Chat:
         self.turns: list[Json] = []
         if os.path.exists(self._store):
             self.turns = [json.loads(line) for line in read_text(self._store).split("\n")[:-1]]
-        if os.path.exists(self._meta_path):
-            self._meta = read_object(self._meta_path)
-        else:
-            self._meta = {
-                "schemaVersion": 1,
-                "createdAtMs": now_ms(),
-                "hasConversation": False,
-                "updatedAtMs": now_ms(),
-                "cwd": workspace,
-            }
-            replace_file(self._meta_path, compact(self._meta))
+        self.meta = read_object(self._meta_path) if os.path.exists(self._meta_path) else new_meta
+
+    def save_meta(self) -> None:
+        if "updatedAtMs" in self.meta:
+            self.meta |= {"hasConversation": bool(self.turns), "updatedAtMs": now_ms()}
+        replace_file(self._meta_path, compact(self.meta))
 
     def memory(self) -> list[str]:
         return [text for turn in self.turns for text in turn["seen"]]
 
     def add(self, turn: Json) -> None:
         """Called only when a turn finishes, so one that is killed is forgotten."""
-        self.turns.append(turn)
-        self._meta |= {"hasConversation": True, "updatedAtMs": now_ms()}
-        replace_file(self._meta_path, compact(self._meta))
-        append(self._store, compact(turn) + "\n")
+        self.turns.append(turn | {"at_ms": now_ms()})
+        self.save_meta()
+        append(self._store, compact(self.turns[-1]) + "\n")

@@ -11,6 +11,7 @@ from .encoding import read_object
 from .home import Home
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 SETUP_FILE = "setup.json"
@@ -26,7 +27,30 @@ class Cli:
         setup = read_object(os.path.join(self.directory, SETUP_FILE))
         self.profile: Json = setup["profile"]
         self.home = Home(self.directory, setup["real_folders"])
+        self.ignores_sigterm = False
+        self.read_script()
+
+    def read_script(self) -> None:
         self.script = read_object(os.path.join(self.directory, SCRIPT_FILE))
+
+    def guard(self, work: Callable[[], None]) -> None:
+        """If the work raises, ends the whole process, from whichever thread."""
+        try:
+            try:
+                return work()
+            except Stop as stop:
+                code = stop.code
+                if stop.message:
+                    self.err(stop.message)
+        except BrokenPipeError:
+            code = 1
+        except Exception as error:
+            code = 2
+            print(f"fake-cursor-agent: {error!r}", file=sys.stderr, flush=True)
+        try:
+            self.log.write("exit", code=code)
+        finally:
+            os._exit(code)  # Nothing is buffered, and a full shutdown takes milliseconds.
 
     def state(self, name: str) -> str:
         return os.path.join(self.directory, STATE_FOLDER, name)

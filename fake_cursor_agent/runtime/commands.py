@@ -24,9 +24,13 @@ def dispatch(cli: Cli, argv: list[str]) -> None:
     elif command in (None, "agent") and "--list-models" in arguments.options:
         _models(cli, arguments.options)
     elif command in (None, "agent"):
-        from .print_mode import run_print
+        from .print_mode.run import run_print
 
         run_print(cli, arguments)
+    elif command == "acp":
+        from .acp.agent import Agent
+
+        Agent(cli, arguments.options).serve()
     elif command in ("ls", "resume") and not os.isatty(0):
         raise cli.refusal("no-terminal")
     elif command in COMMANDS:

@@ -6,7 +6,7 @@ import os
 import signal
 import time
 
-from . import TYPE_CHECKING, Json, Stop
+from . import TYPE_CHECKING, Cancelled, Json, Stop
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -52,7 +52,9 @@ def _exit(_turn: Turn, code: int) -> None:
 
 @_fault("error", stops=True)
 def _error(turn: Turn, name: str) -> None:
-    raise turn.cli.refusal(name)
+    turn.wire.fail(name)
+    turn.finish()
+    raise Cancelled  # No later step is taken.
 
 
 @_fault("kill", stops=True)
@@ -68,6 +70,7 @@ def _hang(turn: Turn, _value: None) -> None:
 @_fault("hold", stops=True)
 def _hold(turn: Turn, _value: None) -> None:
     def take_release() -> bool:
+        turn.wire.check_cancelled(is_waiting=True)
         try:
             os.unlink(os.path.join(turn.cli.directory, RELEASE_FILE))
         except FileNotFoundError:
@@ -106,7 +109,7 @@ def _finish(turn: Turn, _value: None) -> None:
 
 @_fault("ignore_sigterm")
 def _ignore_sigterm(turn: Turn, _value: None) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: turn.cli.log.write("signal", name="SIGTERM"))
+    turn.cli.ignores_sigterm = True
 
 
 @_fault("child")

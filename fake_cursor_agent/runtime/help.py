@@ -22,7 +22,7 @@ def help_text(profile: Json, command: str | None) -> str:
     else:
         entry = profile["commands"][command]
         synopsis = f"{usage(command, entry).split()[0]} [options]"
-        about = entry.get("about", "")
+        about = entry.get("about", entry.get("hidden_about", ""))
         sections = {"Options": [*_rows(entry.get("options", {})), HELP_ROW]}
     column = max(len(term) for rows in sections.values() for term, _ in rows) + 4
     blocks = [f"Usage: agent {synopsis}", about]

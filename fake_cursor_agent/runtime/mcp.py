@@ -1,12 +1,12 @@
 """Which MCP servers the CLI loads, and a client for those that speak over stdio."""
 
-import hashlib
 import json
 import os
 
 from . import Json, Unsupported
+from .cli import Cli
 from .encoding import compact, read_object, read_text, replace_file
-from .home import Home, repository_root
+from .home import repository_root
 
 PROTOCOL_VERSION = "2025-11-25"
 
@@ -68,12 +68,20 @@ class Server:
         self._process.terminate()
 
 
-def start_servers(home: Home, workspace: str, *, approve_all: bool) -> dict[str, Server]:
-    """A server that is not approved, or does not start, is silently absent."""
-    root = repository_root(os.getcwd())
+def start_servers(
+    cli: Cli, workspace: str, options: Json, offered: list[Json]
+) -> dict[str, Server]:
+    """`offered` come from an ACP client. One that is not approved, or fails, is silently absent."""
+    home, root = cli.home, repository_root(os.getcwd())
     entries = _entries(home.dot_cursor(home.root, "mcp.json"))
     if project := _entries(home.dot_cursor(root, "mcp.json")):
-        entries |= _approved(project, home.project(root, "mcp-approvals.json"), root, approve_all)
+        approvals = home.project(root, "mcp-approvals.json")
+        entries |= _approved(project, approvals, root, "--approve-mcps" in options)
+    for entry in offered:
+        pairs = {
+            key: {p["name"]: p["value"] for p in entry.get(key, ())} for key in ("env", "headers")
+        }
+        entries[entry["name"]] = entry | pairs
     servers = {}
     for name, entry in entries.items():
         try:
@@ -92,6 +100,8 @@ def _entries(path: str) -> Json:
 
 def _approved(entries: Json, path: str, root: str, approve_all: bool) -> Json:
     """Approval is stored, and holds only while the entry stays the same."""
+    import hashlib
+
     stamps = {}
     for name, entry in entries.items():
         digest = hashlib.sha256(compact({"path": root, "server": entry}).encode()).hexdigest()

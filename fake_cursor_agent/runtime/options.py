@@ -25,6 +25,14 @@ class Arguments:
         self.wants_help = False
 
 
+def is_forced(options: Json) -> bool:
+    return "--force" in options or "--yolo" in options
+
+
+def starting_mode(options: Json) -> str:
+    return str(options.get("--mode", "plan" if "--plan" in options else "agent"))
+
+
 def usage(name: str, entry: Json) -> str:
     return str(entry.get("usage", name))
 

@@ -25,6 +25,9 @@ class Permissions:
         self.force = force
         self.read_only = read_only
 
+    def allow(self, rule: str) -> None:
+        self._rules = self._rules | {"allow": [*self._rules.get("allow", ()), rule]}
+
     def decide(self, kind: str, args: Json) -> str:
         """A deny rule beats everything, and UNLISTED is what the CLI would ask the user about."""
         if self.read_only and kind in ("shell", "write"):

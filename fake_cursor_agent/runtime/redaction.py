@@ -40,8 +40,8 @@ class Redactor:
     def hide(self, secret: str) -> str:
         """Remember a secret, so that it is also removed wherever it turns up later."""
         for part in (secret, secret.rpartition(" ")[2]):
-            if len(part) >= SHORTEST_HUNTED:
-                self._secrets |= {part, compact(part)[1:-1]}
+            if len(part) >= SHORTEST_HUNTED and part != REDACTED:
+                self._secrets = self._secrets | {part, compact(part)[1:-1]}
         return REDACTED
 
     def text(self, text: str) -> str:
@@ -49,7 +49,9 @@ class Redactor:
             text = text.replace(secret, REDACTED)
         for marker, shape in SHAPES.items():
             if marker in text:
-                text = re.sub(shape, lambda match: match[0].replace(match[1], REDACTED), text)
+                text = re.sub(
+                    shape, lambda match: match[0].replace(match[1], self.hide(match[1])), text
+                )
         return text
 
     def data(self, value: Any) -> Any:
@@ -84,11 +86,25 @@ class Redactor:
         for section in ("env", "headers", "auth"):
             if isinstance(values := entry.get(section), dict):
                 shown[section] = {name: self._setting(name, str(values[name])) for name in values}
+            elif isinstance(values, list):  # ACP's form.
+                pairs = [pair for pair in values if isinstance(pair, dict)]
+                shown[section] = [
+                    pair | {"value": self._setting(str(pair.get("name")), str(pair.get("value")))}
+                    for pair in pairs
+                ]
         if isinstance(entry.get("args"), list):
-            shown["args"] = self.argv([str(word) for word in entry["args"]])
-        if "?" in (url := str(entry.get("url"))):
-            shown["url"] = f"{url.partition('?')[0]}?{REDACTED}"
+            words = self.argv([str(word) for word in entry["args"]])
+            shown["args"] = [self._server_word(word) for word in words]
+        if "url" in entry:
+            shown["url"] = self._server_word(str(entry["url"]))
         return shown
+
+    def _server_word(self, word: str) -> str:
+        """Hides inline JSON, a URL's query, and the value in NAME=value."""
+        if word.lstrip().startswith(("{", "[")):
+            return REDACTED
+        parts = re.match(r"(?s)([^?=]*[?=])(.+)", word)
+        return parts[1] + self._setting(parts[1], parts[2]) if parts else word
 
     def _setting(self, name: str, value: str) -> str:
         if re.fullmatch(r"(\w+ )?\$\{[\w:]+\}", value):

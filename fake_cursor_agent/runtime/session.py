@@ -4,21 +4,47 @@ from . import Json
 from .chats import Chat
 from .cli import Cli
 from .mcp import Server
+from .options import is_forced, starting_mode
 from .permissions import Permissions
 from .rule_files import RuleFiles
+from .settings import UserSettings, project_permissions
 
 
 class Session:
-    def __init__(
-        self, cli: Cli, workspace: str, chat: Chat, model: str, permissions: Permissions
-    ) -> None:
+    permissions: Permissions
+    rule_files: RuleFiles
+
+    def __init__(self, cli: Cli, options: Json, workspace: str, chat: Chat) -> None:
         self.cli = cli
         self.workspace = workspace
         self.chat = chat
-        self.model = model
-        self.permissions = permissions
-        self.rule_files = RuleFiles(workspace, cli.home.dot_cursor(workspace, "rules"))
+        self.model = "auto"
+        self.mode = starting_mode(options)
+        self.is_forced = is_forced(options)
         self.servers: dict[str, Server] = {}
+
+    def begin_turn(self, prompt: str, **details: object) -> None:
+        """Takes in the user's files as they are now, and logs the turn."""
+        cli, workspace = self.cli, self.workspace
+        settings = UserSettings(cli).values
+        self.permissions = Permissions(
+            project_permissions(cli, workspace) or settings["permissions"],
+            workspace,
+            force=self.is_forced or settings["approvalMode"] == "unrestricted",
+            read_only=self.mode != "agent",
+        )
+        self.rule_files = RuleFiles(workspace, cli.home.dot_cursor(workspace, "rules"))
+        cli.log.write(
+            "turn",
+            prompt=prompt,
+            session=self.chat.id,
+            workspace=workspace,
+            model=self.model,
+            mode=self.mode,
+            force=self.permissions.force,
+            **details,
+            files=cli.log.files(cli.home.dot_cursor(workspace)),
+        )
 
     def mcp_tool(self, args: Json) -> Json | None:
         server = self.servers.get(args["server"])

@@ -37,6 +37,11 @@ class UserSettings:
         saved = self.values.get("model")
         return saved.get("modelId") if isinstance(saved, dict) else None
 
+    def allow(self, rule: str) -> None:
+        rules = self.values["permissions"]
+        self.values["permissions"] = rules | {"allow": [*rules.get("allow", ()), rule]}
+        self.save(None)
+
     def save(self, model: str | None) -> None:
         if model and model != self.model:
             self.values["model"] = {"modelId": model}

@@ -39,6 +39,12 @@ def run_tool(session: Session, call: ToolCall) -> None:
         call.outcome, call.text = FAILED, str(error)
 
 
+def question_of(call: ToolCall) -> Json:
+    options = [{"id": label, "label": label} for label in call.args["options"]]
+    question = {"id": "choice", "prompt": call.args["prompt"], "options": options}
+    return {"title": call.args["prompt"], "questions": [{**question, "allowMultiple": False}]}
+
+
 def look_at(path: str) -> str:
     if not path.lower().endswith(SUFFIXES):
         return read_text(path)
@@ -85,9 +91,9 @@ def _fetch(_session: Session, call: ToolCall) -> str:
     return str(call.args.get("text", ""))
 
 
-def _question(session: Session, call: ToolCall) -> str:
-    call.outcome = REJECTED
-    return session.cli.message("question-skipped")
+def _report(_session: Session, call: ToolCall) -> str:
+    """For tools that do nothing here: the script gives any reply."""
+    return str(call.args.get("reply", ""))
 
 
 def _find_tool(session: Session, call: ToolCall) -> str:
@@ -113,7 +119,9 @@ TOOLS = {
     "grep": _grep,
     "shell": _shell,
     "fetch": _fetch,
-    "question": _question,
+    "todos": _report,
+    "task": _report,
+    "generate_image": _report,
     "find_tool": _find_tool,
     "mcp": _mcp,
 }

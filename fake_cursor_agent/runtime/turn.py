@@ -10,6 +10,7 @@ from .call_ids import call_id
 from .cli import Cli
 from .encoding import append, now_ms
 from .faults import FAULTS
+from .file_requests import FILE_STEPS
 from .images import named_images
 from .permissions import ALLOWED, UNLISTED
 from .session import Session
@@ -28,6 +29,11 @@ if TYPE_CHECKING:
         def tool_started(self, call: ToolCall) -> None: ...
         def approves(self, call: ToolCall) -> bool: ...
         def tool_completed(self, call: ToolCall) -> None: ...
+        def consult(self, call: ToolCall) -> None: ...
+        def request_file(self, args: Json) -> str | None: ...
+        def check_cancelled(self, *, is_waiting: bool = False) -> None: ...
+        def fail(self, name: str) -> None: ...
+        def history(self) -> Json: ...
         def finish(self, usage: Json) -> None: ...
 
 
@@ -56,7 +62,9 @@ def pieces(text: str) -> list[str]:
 
 
 class Turn:
-    def __init__(self, session: Session, wire: Wire, prompt: str, scripted: Json) -> None:
+    def __init__(
+        self, session: Session, wire: Wire, prompt: str, scripted: Json, pictures: list[str]
+    ) -> None:
         self.session = session
         self.cli = session.cli
         self.wire = wire
@@ -67,15 +75,20 @@ class Turn:
         self._written = {"say": 0, "think": 0}
         # A chat keeps the rules that it began with.
         self._seen = [] if session.chat.turns else list(session.rule_files.always)
-        self._seen.append(prompt)
+        self._seen += [prompt, *pictures]
         for path in named_images(prompt, session.workspace):
             if session.permissions.decide("read", {"path": path}) == ALLOWED:
                 self._seen.append(look_at(path))
 
     def perform(self) -> None:
         for name, value in self._scripted["steps"]:
+            self.wire.check_cancelled()
             self._step(name, value)
+        self.wire.check_cancelled()
         self.finish()
+
+    def see(self, text: str) -> None:
+        self._seen.append(text)
 
     def finish(self) -> None:
         if self.is_finished:
@@ -88,19 +101,23 @@ class Turn:
             "cache_write": 0,
             "reasoning": _tokens(self._written["think"]),
         }
-        self.session.chat.add({"seen": self._seen})
+        self.session.chat.add({"seen": self._seen, **self.wire.history()})
         self.wire.finish(usage | self._scripted.get("usage", {}))
 
     def _step(self, name: str, value: Any) -> None:
         if name in FAULTS:
             FAULTS[name](self, value)
+        elif name in FILE_STEPS:
+            FILE_STEPS[name](self, name, value)
         elif name == "think":
             self._written[name] += len(value)
+            self.cli.log.notice(value)
             self.wire.think(value)
         elif name in ("say", "recall"):
             text = value if name == "say" else self._recall(value)
             self._written["say"] += len(text)
             self._seen.append(text)
+            self.cli.log.notice(text)
             self.wire.say(text)
         elif name == "parallel":
             self._use_tools(value)
@@ -127,11 +144,13 @@ class Turn:
             verdict = self.session.permissions.decide(call.kind, call.args)
             if verdict == UNLISTED:
                 verdict = ALLOWED if self.wire.approves(call) else REJECTED
-            if verdict == ALLOWED:
-                run_tool(self.session, call)
-                self._seen += [call.text, *call.details.get("rules", [])]
-            else:
+            if verdict != ALLOWED:
                 call.outcome = verdict
+            elif call.kind in ("question", "plan"):
+                self.wire.consult(call)
+            else:
+                run_tool(self.session, call)
+            self._seen += [call.text, *call.details.get("rules", [])]
             self.cli.log.write("tool", step=call.kind, outcome=call.outcome)
             self.wire.tool_completed(call)
 

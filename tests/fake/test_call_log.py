@@ -51,7 +51,14 @@ def test_secrets_in_the_workspace_are_hidden_and_placeholders_kept(cli):
         "url": "http://127.0.0.1/mcp?t=s3cr3t",
         "headers": {"X-Id": "s3cr3t", "Authorization": "Bearer ${env:TOKEN}"},
         "env": {"PIN": "s3cr3t"},
-        "args": ["--token", "s3cr3t"],
+        "args": [
+            "--token",
+            "s3cr3t",
+            "-e",
+            "PAT=s3cr3t",
+            "https://a.invalid?k=s3cr3t",
+            '{"k":"s3cr3t"}',
+        ],
     }
     cli.write(".cursor/mcp.json", {"mcpServers": {"a": server}})
     cli.write(".cursor/.env", "s3cr3t")
@@ -59,3 +66,9 @@ def test_secrets_in_the_workspace_are_hidden_and_placeholders_kept(cli):
     log = (cli.fake.directory / "calls.jsonl").read_text()
     assert "s3cr3t" not in log
     assert "Bearer ${env:TOKEN}" in log
+
+
+def test_a_token_is_hidden_in_the_pieces_of_a_reply(cli):
+    cli.steps({"say": "Send Bearer s3cr3t-abcdefghij with it"})
+    cli.events("--stream-partial-output")
+    assert "s3cr3t" not in (cli.fake.directory / "calls.jsonl").read_text()

@@ -1,20 +1,19 @@
-"""`cursor-agent -p`: the checks that come before a turn, in the real order, and then the turn."""
+"""The checks that come before a turn, in the real order, and then the turn."""
 
 import os
 import re
 
-from . import Json, Unsupported, account
-from .call_log import stdin_kind
-from .chats import Chat, chats_folder, recent_chats
-from .cli import Cli
-from .encoding import new_uuid, replace_file
-from .mcp import start_servers
-from .options import Arguments
-from .permissions import Permissions
-from .print_events import PrintWire
-from .session import Session
-from .settings import UserSettings, project_permissions
-from .turn import Turn, pick_turn
+from .. import Json, Unsupported, account
+from ..call_log import stdin_kind
+from ..chats import Chat, chats_folder, recent_chats
+from ..cli import Cli
+from ..encoding import new_uuid, now_ms, replace_file
+from ..mcp import start_servers
+from ..options import Arguments, is_forced
+from ..session import Session
+from ..settings import UserSettings, project_permissions
+from ..turn import Turn, pick_turn
+from .wire import PrintWire
 
 UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
@@ -32,45 +31,26 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     if output_format not in ("text", "json", "stream-json"):
         raise cli.refusal("bad-format")
     workspace = _trusted_workspace(cli, options)
+    project_permissions(cli, workspace)
     settings = UserSettings(cli)
-    mode = options.get("--mode", "plan" if "--plan" in options else "agent")
-    permissions = Permissions(
-        project_permissions(cli, workspace) or settings.values["permissions"],
-        workspace,
-        force=_is_forced(options) or settings.values["approvalMode"] == "unrestricted",
-        read_only=mode != "agent",
-    )
-    model = options.get("--model") or settings.model or account.default_model(cli)
+    model = account.starting_model(cli, options)
     model_name = account.display_name(cli, model)
     prompt = _prompt(cli, arguments.operands)
-    session = Session(cli, workspace, _chat(cli, options, workspace), model, permissions)
+    session = Session(cli, options, workspace, _chat(cli, options, workspace))
+    session.model = model
+    session.chat.save_meta()
     settings.save(options.get("--model"))
-    cli.log.write(
-        "turn",
-        prompt=prompt,
-        session=session.chat.id,
-        workspace=workspace,
-        model=model,
-        mode=mode,
-        force=permissions.force,
-        auth=credential,
-        format=output_format,
-        files=cli.log.files(cli.home.dot_cursor(workspace)),
-    )
+    session.begin_turn(prompt, auth=credential, format=output_format)
     scripted = pick_turn(cli, prompt)
     sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
     wire = PrintWire(session, output_format, "--stream-partial-output" in options, sandbox)
-    session.servers = start_servers(cli.home, workspace, approve_all="--approve-mcps" in options)
+    session.servers = start_servers(cli, workspace, options, [])
     try:
         if [name for name, _ in scripted["steps"][:1]] != ["replay"]:
             wire.begin(prompt, model_name, credential)
-        Turn(session, wire, prompt, scripted).perform()
+        Turn(session, wire, prompt, scripted, []).perform()
     finally:
         session.close()
-
-
-def _is_forced(options: Json) -> bool:
-    return "--force" in options or "--yolo" in options
 
 
 def _trusted_workspace(cli: Cli, options: Json) -> str:
@@ -81,7 +61,7 @@ def _trusted_workspace(cli: Cli, options: Json) -> str:
     if not os.path.exists(marker):
         if "--trust" in options:
             replace_file(marker, "")
-        elif not _is_forced(options):
+        elif not is_forced(options):
             raise cli.refusal("untrusted", path=workspace)
     return workspace
 
@@ -107,4 +87,5 @@ def _chat(cli: Cli, options: Json, workspace: str) -> Chat:
         raise cli.refusal("bad-chat-id", chat=wanted)
     else:
         chat_id = wanted
-    return Chat(folder, chat_id, workspace)
+    times = {"createdAtMs": now_ms(), "hasConversation": False, "updatedAtMs": now_ms()}
+    return Chat(folder, chat_id, {"schemaVersion": 1, **times, "cwd": workspace})

@@ -1,12 +1,12 @@
 """Shows a turn in print mode's three formats. Keys are written in their recorded order."""
 
-from . import Json
-from .call_ids import model_call_id
-from .encoding import compact, new_uuid, now_ms
-from .print_tools import ToolShapes
-from .session import Session
-from .tools import ToolCall
-from .turn import pieces
+from .. import Json, Unsupported
+from ..call_ids import model_call_id
+from ..encoding import compact, new_uuid, now_ms
+from ..session import Session
+from ..tools import REJECTED, ToolCall
+from ..turn import pieces
+from .shapes import ToolShapes
 
 
 class PrintWire:
@@ -49,8 +49,28 @@ class PrintWire:
         self._end_segment(**self._model_call, timestamp_ms=now_ms())
 
     def extra_event(self, event: Json) -> None:
-        if self._format == "stream-json":
+        if self._format == "stream-json" and "type" in event:
             self._cli.out(compact(event | self._id))
+
+    def fail(self, name: str) -> None:
+        raise self._cli.refusal(name)
+
+    def check_cancelled(self, *, is_waiting: bool = False) -> None:
+        """Print mode is cancelled only by a signal."""
+
+    def request_file(self, args: Json) -> str | None:
+        raise Unsupported("steps that ask the host for a file need ACP")
+
+    def history(self) -> Json:
+        return {}
+
+    def consult(self, call: ToolCall) -> None:
+        """With nobody to ask, the CLI skips a question and approves a plan."""
+        if call.kind == "question":
+            call.outcome, call.text = REJECTED, self._cli.message("question-skipped")
+        else:
+            query = {"args": self._shapes.args(call), "toolCallId": call.id}
+            self._query("createPlanRequest", query, {"result": {"success": {}}})
 
     def tool_started(self, call: ToolCall) -> None:
         self.flush()

@@ -2,18 +2,21 @@
 
 import os
 
-from . import Json
-from .encoding import now_ms
-from .permissions import DENIED, READ_ONLY
-from .session import Session
-from .shell import CommandLine
-from .tools import FAILED, OK, REJECTED, ToolCall
+from .. import Json
+from ..encoding import now_ms
+from ..permissions import DENIED, READ_ONLY
+from ..session import Session
+from ..shell import CommandLine
+from ..tools import FAILED, OK, REJECTED, ToolCall, question_of
 
 WIRE_NAMES = {
     "write": "edit",
     "fetch": "webFetch",
     "question": "askQuestion",
     "find_tool": "getMcpTools",
+    "plan": "createPlan",
+    "todos": "updateTodos",
+    "generate_image": "generateImage",
 }
 
 
@@ -69,14 +72,11 @@ class ToolShapes:
                 flags = {"caseInsensitive": False, "multiline": False}
                 return {**self._search(call), **flags, **own_id, "offset": 0}
             case "question":
-                options = [{"id": label, "label": label} for label in args["options"]]
-                question = {"id": "choice", "prompt": args["prompt"], "options": options}
-                return {
-                    "title": args["prompt"],
-                    "questions": [{**question, "allowMultiple": False}],
-                    "runAsync": False,
-                    "asyncOriginalToolCallId": "",
-                }
+                return {**question_of(call), "runAsync": False, "asyncOriginalToolCallId": ""}
+            case "plan":
+                return {"plan": args["text"], "name": args["name"]}
+            case "todos" | "task" | "generate_image":
+                return args
             case "find_tool" if self._session.mcp_tool(args):
                 return {"server": args["server"], "toolName": args["tool"], **own_id}
             case "find_tool":

@@ -1,0 +1,251 @@
+"""Answers an ACP client's requests as Cursor does, which is not always by the specification."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from .. import TYPE_CHECKING, Json, account
+from ..chats import Chat, recent_chats
+from ..cli import Cli
+from ..encoding import new_uuid
+from ..mcp import start_servers
+from ..session import Session
+from ..settings import UserSettings, project_permissions
+from .catalogue import Catalogue, select
+from .connection import Connection, RpcError, invalid
+from .prompts import Prompts
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    # A handler gives None where the answer comes later, or never.
+    Handler = Callable[[Json], Json | None]
+
+MODES = {
+    "agent": "Full agent capabilities with tool access",
+    "plan": "Read-only mode for planning and designing before implementation",
+    "ask": "Q&A mode - no edits or command execution",
+}
+TYPE_NAMES = {str: "string", list: "array", int: "number"}
+
+
+class Agent:
+    def __init__(self, cli: Cli, options: Json) -> None:
+        self._cli = cli
+        self._options = options
+        self._connection = Connection(cli)
+        self._store = cli.home.config("acp-sessions")
+        self._sessions: dict[str, Prompts] = {}
+        self._is_logged_in = account.is_logged_in(cli)
+        self._wants_picker = False
+        self._models: Catalogue | None = None
+        self._request: object = None
+        place, named = {"cwd": str, "mcpServers": list}, {"sessionId": str}
+        self._methods: dict[str, tuple[Handler, Json]] = {
+            "initialize": (self._initialize, {"protocolVersion": int}),
+            "authenticate": (self._authenticate, {"methodId": str}),
+            "session/new": (self._new, place),
+            "session/load": (self._load, place | named),
+            "session/list": (self._list, {}),
+            "session/prompt": (self._prompt, {**named, "prompt": list}),
+            "session/set_mode": (self._set_mode, {**named, "modeId": str}),
+            "session/set_model": (self._set_model, {**named, "modelId": str}),
+            "session/set_config_option": (
+                self._set_option,
+                {**named, "configId": str, "value": str},
+            ),
+            "cursor/list_available_models": (self._list_models, {}),
+        }
+        for method in cli.quirk("acp-lacks"):
+            del self._methods[method]
+
+    def serve(self) -> None:
+        project_permissions(self._cli, os.getcwd())
+        if "--model" in self._options:
+            account.display_name(self._cli, self._options["--model"])
+        for message in self._connection.incoming():
+            params = message["params"] if isinstance(message.get("params"), dict) else {}
+            if "id" in message:
+                self._answer(message["id"], str(message["method"]), params)
+            elif message["method"] == "session/cancel" and (
+                prompts := self._sessions.get(str(params.get("sessionId")))
+            ):
+                prompts.cancel()
+        for prompts in self._sessions.values():
+            prompts.close()
+
+    def _answer(self, request: object, method: str, params: Json) -> None:
+        self._cli.read_script()
+        self._request = request
+        try:
+            if method not in self._methods:
+                raise RpcError(-32601, {"method": method}, f'"Method not found": {method}')
+            handler, required = self._methods[method]
+            problem = {"code": "invalid_type"}
+            if problems := [
+                {"expected": TYPE_NAMES[kind], **problem, "path": [key], "message": "Invalid input"}
+                for key, kind in required.items()
+                if not isinstance(params.get(key), kind)
+            ]:
+                raise RpcError(-32603, problems)
+            if (result := handler(params)) is not None:
+                self._connection.send(id=request, result=result)
+        except RpcError as error:
+            self._connection.send(id=request, error=error.body)
+
+    def _initialize(self, params: Json) -> Json:
+        match params:
+            case {"clientCapabilities": {"_meta": dict(meta)}}:
+                pass
+            case _:
+                meta = {}
+        self._wants_picker = meta.get("parameterizedModelPicker") is True
+        abilities: Json = {"list": {}, **({"subagents": {}} if meta.get("subagents") else {})}
+        login = {"id": "cursor_login", "name": "Cursor Login"}
+        return {
+            "protocolVersion": 1,
+            "agentCapabilities": {
+                "loadSession": True,
+                "mcpCapabilities": {"http": True, "sse": True},
+                "promptCapabilities": {"audio": False, "embeddedContext": False, "image": True},
+                **({"sessionCapabilities": abilities} if "session/list" in self._methods else {}),
+            },
+            "authMethods": [login | {"description": self._cli.message("acp-login-method")}],
+        }
+
+    def _authenticate(self, params: Json) -> Json | None:
+        if params["methodId"] != "cursor_login":
+            raise invalid(self._cli.message("acp-bad-login-method", method=params["methodId"]))
+        usual = "fails" if os.environ.get("NO_OPEN_BROWSER") else "hangs"
+        ending = "succeeds" if self._is_logged_in else self._cli.script.get("authenticate", usual)
+        if ending == "hangs":
+            self._cli.log.write("fault", step="authenticate")
+            return None
+        if ending == "fails":
+            link = {"challenge": os.urandom(16).hex(), "uuid": new_uuid()}
+            raise invalid(self._cli.message("acp-no-browser", **link))
+        self._is_logged_in = True
+        account.set_logged_in(self._cli, True)
+        return {}
+
+    def _credential(self) -> str:
+        """Unlike in print mode, a stored login beats a key."""
+        if self._is_logged_in:
+            return "login"
+        source, is_valid = account.given_credential(self._cli, self._options)
+        if source is None:
+            raise RpcError(-32000, {"message": self._cli.message("acp-signed-out")})
+        if not is_valid:
+            raise RpcError(-32603, {"message": self._cli.message("acp-no-services")})
+        return source
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        """One for the process: a change of model applies to all its sessions."""
+        if self._models is None:
+            cli = self._cli
+            listed = {} if cli.script.get("models") == "unreachable" else account.listed_models(cli)
+            current = account.starting_model(cli, self._options)
+            picker = self._wants_picker and cli.quirk("acp-picker")
+            self._models = Catalogue(listed, cli.quirk("acp-model-names"), current, picker)
+        return self._models
+
+    def _open(self, chat_id: str, params: Json) -> Session:
+        workspace = os.path.realpath(params["cwd"])
+        chat = Chat(self._store, chat_id, {"schemaVersion": 1})
+        chat.meta["cwd"] = workspace
+        session = Session(self._cli, self._options, workspace, chat)
+        session.is_forced &= not self._cli.quirk("acp-force-still-asks")
+        offered = params["mcpServers"] if self._cli.quirk("acp-takes-mcp-servers") else []
+        session.servers = start_servers(self._cli, workspace, self._options, offered)
+        if earlier := self._sessions.get(chat_id):
+            earlier.cancel()
+            earlier.session.close()
+        self._sessions[chat_id] = Prompts(self._connection, session)
+        return session
+
+    def _new(self, params: Json) -> Json:
+        self._credential()
+        session = self._open(new_uuid(), params)
+        return {"sessionId": session.chat.id, **self._state(session)}
+
+    def _load(self, params: Json) -> Json:
+        """A session that never finished a prompt is not stored, and so cannot be loaded."""
+        self._credential()
+        chat_id, loading = params["sessionId"], self._cli.quirk("acp-load")
+        if loading == "fails" or chat_id not in recent_chats(self._store):
+            raise invalid(f'Session "{chat_id}" not found')
+        session = self._open(chat_id, params)
+        for turn in session.chat.turns if loading == "replays" else ():
+            for update in turn["replay"]:
+                self._update(session, update)
+        return self._state(session)
+
+    def _list(self, _params: Json) -> Json:
+        self._credential()
+        rows = []
+        for chat_id in reversed(recent_chats(self._store)):
+            chat = Chat(self._store, chat_id, {})
+            seconds, millis = divmod(chat.turns[-1]["at_ms"], 1000)
+            updated = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{millis:03}Z"
+            place = {key: chat.meta[key] for key in ("cwd", "title")}
+            rows.append({"sessionId": chat_id, **place, "updatedAt": updated})
+        return {"sessions": rows}
+
+    def _list_models(self, _params: Json) -> Json:
+        self._credential()
+        rows = [
+            {"value": f.name, "name": f.display_name, "configOptions": f.options(f.default)}
+            for f in self._catalogue.families
+        ]
+        return {"models": rows}
+
+    def _state(self, session: Session) -> Json:
+        def modes(key: str) -> list[Json]:
+            return [{key: mode, "name": mode.title(), "description": MODES[mode]} for mode in MODES]
+
+        about = "Controls how the agent executes tasks"
+        mode_option = select("mode", "Mode", about, "mode", session.mode, modes("value"))
+        return {
+            "modes": {"currentModeId": session.mode, "availableModes": modes("id")},
+            "models": self._catalogue.models(),
+            "configOptions": [mode_option, *self._catalogue.options()],
+        }
+
+    def _update(self, session: Session, update: Json) -> None:
+        params = {"sessionId": session.chat.id, "update": update}
+        self._connection.send(method="session/update", params=params)
+
+    def _find(self, params: Json, code: int, key: str) -> Prompts:
+        if params["sessionId"] not in self._sessions:
+            raise RpcError(code, {key: f"Session {params['sessionId']} not found"})
+        return self._sessions[params["sessionId"]]
+
+    def _prompt(self, params: Json) -> None:
+        prompts = self._find(params, -32603, "details")
+        prompts.session.model = self._catalogue.print_id
+        prompts.start(self._request, params["prompt"], self._credential())
+
+    def _set_mode(self, params: Json) -> Json:
+        session, mode = self._find(params, -32603, "details").session, params["modeId"]
+        if mode not in MODES:
+            details = f"Invalid mode ID: {mode}. Valid modes: {', '.join(MODES)}"
+            raise RpcError(-32603, {"details": details})
+        session.mode = mode
+        self._update(session, {"sessionUpdate": "current_mode_update", "currentModeId": mode})
+        return {}
+
+    def _set_model(self, params: Json) -> Json:
+        self._set_option(params | {"configId": "model", "value": params["modelId"]})
+        return {}
+
+    def _set_option(self, params: Json) -> Json:
+        session = self._find(params, -32602, "message").session
+        if params["configId"] == "mode":
+            self._set_mode(params | {"modeId": params["value"]})
+        else:
+            self._catalogue.set(params["configId"], params["value"])
+            if self._catalogue.print_id in account.listed_models(self._cli):
+                UserSettings(self._cli).save(self._catalogue.print_id)
+        return {"configOptions": self._state(session)["configOptions"]}

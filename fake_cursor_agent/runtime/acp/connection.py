@@ -1,0 +1,78 @@
+"""JSON-RPC over stdio. The main thread reads, and each prompt runs on a thread of its own."""
+
+from __future__ import annotations
+
+import json
+import sys
+import threading
+
+from .. import TYPE_CHECKING, Json
+from ..cli import Cli
+from ..encoding import compact
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+STANDARD_MESSAGES = {
+    -32000: "Authentication required",
+    -32602: "Invalid params",
+    -32603: "Internal error",
+}
+
+
+class RpcError(Exception):
+    def __init__(self, code: int, data: object, message: str = "") -> None:
+        super().__init__(code)
+        self.body = {"code": code, "message": message or STANDARD_MESSAGES[code], "data": data}
+
+
+def invalid(message: str) -> RpcError:
+    return RpcError(-32602, {"message": message})
+
+
+class Connection:
+    def __init__(self, cli: Cli) -> None:
+        self.is_closed = False
+        self._cli = cli
+        self._writing = threading.Lock()
+        self._changed = threading.Condition()
+        self._next_id = 0
+        self._replies: dict[int, Json] = {}
+
+    def incoming(self) -> Iterator[Json]:
+        """Requests and notifications. A line that is not JSON gets no answer at all."""
+        for line in sys.stdin.buffer:
+            text = line.decode(errors="replace")
+            try:
+                message = json.loads(text)
+            except (ValueError, RecursionError):
+                message = None
+            self._cli.log.message(text, message)
+            if isinstance(message, dict) and "method" in message:
+                yield message
+            elif isinstance(message, dict) and type(message.get("id")) is int:
+                self._replies[message["id"]] = message
+                self.wake()
+        self.is_closed = True
+        self.wake()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def send(self, **message: object) -> None:
+        with self._writing:
+            self._cli.out(compact({"jsonrpc": "2.0", **message}))
+
+    def request(self, method: str, params: Json) -> int:
+        """The ids count from 0, so they collide with the client's, and the first is falsy."""
+        with self._changed:
+            number = self._next_id
+            self._next_id += 1
+        self.send(id=number, method=method, params=params)
+        return number
+
+    def reply_to(self, number: int, gives_up: Callable[[], bool]) -> Json | None:
+        with self._changed:
+            self._changed.wait_for(lambda: number in self._replies or self.is_closed or gives_up())
+        return self._replies.pop(number, None)

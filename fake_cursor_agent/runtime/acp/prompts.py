@@ -1,0 +1,77 @@
+"""Runs the prompts of one ACP session, each on a thread, so that the agent goes on listening."""
+
+import binascii
+import threading
+from contextlib import suppress
+
+from .. import Cancelled, Json, Unsupported
+from ..images import text_inside
+from ..session import Session
+from ..turn import Turn, pick_turn
+from .connection import Connection
+from .wire import AcpWire
+
+COMMANDS = [{"name": "copy-request-id", "description": "Copy the last request ID to clipboard"}]
+
+
+class Prompts:
+    def __init__(self, connection: Connection, session: Session) -> None:
+        self.session = session
+        self._connection = connection
+        self._wire: AcpWire | None = None
+        self._thread: threading.Thread | None = None
+
+    def start(self, request: object, blocks: list[Json], credential: str) -> None:
+        """A prompt to a busy session cancels the one before it."""
+        self.cancel()
+        earlier, is_first = self._thread, self._wire is None
+        prompt, pictures = _contents(blocks)
+        wire = self._wire = AcpWire(self._connection, self.session, request, prompt)
+
+        def run() -> None:
+            if earlier:
+                earlier.join()
+            self.session.begin_turn(prompt, auth=credential, format="acp", request=request)
+            if not self.session.chat.turns:
+                title = self.session.chat.meta["title"] = " ".join(prompt[:200].split()[:4])
+                wire.update({"sessionUpdate": "session_info_update", "title": title})
+            if is_first:
+                wire.update(
+                    {"sessionUpdate": "available_commands_update", "availableCommands": COMMANDS}
+                )
+            scripted = pick_turn(self.session.cli, prompt)
+            if any(name == "replay" for name, _ in scripted["steps"]):
+                raise Unsupported("the 'replay' step is for print mode")
+            with suppress(Cancelled):
+                Turn(self.session, wire, prompt, scripted, pictures).perform()
+            wire.answer("cancelled")
+
+        self._thread = threading.Thread(target=self.session.cli.guard, args=(run,))
+        self._thread.start()
+
+    def cancel(self) -> None:
+        if self._wire:
+            self._wire.is_cancelled = True
+            self._connection.wake()
+
+    def close(self) -> None:
+        if self._thread:
+            self._thread.join()
+        self.session.close()
+
+
+def _contents(blocks: list[Json]) -> tuple[str, list[str]]:
+    """The prompt's text, and the text inside each image. Other blocks vanish."""
+    texts, pictures = [], []
+    for block in blocks:
+        match block:
+            case {"type": "text", "text": str(text)}:
+                texts.append(text)
+            case {"type": "resource_link", "uri": str(uri)}:
+                from urllib.parse import unquote
+
+                texts.append(unquote(uri.removeprefix("file://")))
+            case {"type": "image", "data": str(data)}:
+                with suppress(ValueError):
+                    pictures.append(text_inside(binascii.a2b_base64(data)))
+    return "\n".join(texts), pictures
