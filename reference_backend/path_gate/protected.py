@@ -24,7 +24,7 @@ def _real_places(root: Root) -> list[list[str]]:
     """A protected name may be a link, which would leave its file open under another name."""
     places = []
     for path in _AT_ROOT:
-        with suppress(PathRefused, OSError), root.walk(path) as walk:
+        with suppress(PathRefused, NotADirectoryError, PermissionError), root.walk(path) as walk:
             places.append(_fold(walk.names))
     return places
 
