@@ -1,11 +1,13 @@
-"""Holds a recording, one event a line, to the pinned schemas."""
+"""Holds a recording, one event or JSON-RPC message a line, to the pinned schemas."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .events import UnknownEvent, event_problems
+from .acp_messages import Recording, is_message
+from .print_events import event_problems
+from .schemas import NoSchema
 
 LONGEST_LINE = 64 << 20
 
@@ -19,7 +21,7 @@ class Verdict:
 
 
 def check_recording(path: Path) -> Verdict:
-    verdict = Verdict()
+    verdict, recording = Verdict(), Recording()
     for number, line in enumerate(_lines(path), 1):
         if len(line) > LONGEST_LINE:
             cause = f"longer than the limit of {LONGEST_LINE >> 20} MiB; the rest was not read"
@@ -28,8 +30,9 @@ def check_recording(path: Path) -> Verdict:
         if line.isspace() or line.startswith("#"):
             continue
         try:
-            problems = event_problems(json.loads(line))
-        except UnknownEvent as unknown:
+            value = json.loads(line)
+            problems = recording.problems(value) if is_message(value) else event_problems(value)
+        except NoSchema as unknown:
             verdict.unknown.setdefault(str(unknown), number)
             continue
         except RecursionError:

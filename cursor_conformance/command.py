@@ -98,7 +98,7 @@ def _exit_on_sigterm() -> None:
 @main.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=EXISTING)
 def check(files: tuple[Path, ...]) -> None:
-    """Hold recordings, one event a line, against the pinned schemas."""
+    """Hold recordings, one event or JSON-RPC message a line, against the pinned schemas."""
     from .check import check_recording
 
     status = 0
@@ -110,7 +110,7 @@ def check(files: tuple[Path, ...]) -> None:
             click.echo(printable(f"Error: {path}: {cause}"), err=True)
             status = 2
             continue
-        notes = [(n, f"note: no schema for {kind} events") for kind, n in verdict.unknown.items()]
+        notes = [(n, f"note: no schema for {kind}") for kind, n in verdict.unknown.items()]
         for number, message in sorted(verdict.problems + notes):
             click.echo(printable(f"{path}:{number}: {message}"))
         refused = len({number for number, _ in verdict.problems})

@@ -1,10 +1,11 @@
 """Plays a scenario's turns through a host's door, and records the transcript."""
 
 import time
-from bisect import bisect_right
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
-from fake_cursor_agent.calls import group_calls
+from fake_cursor_agent.calls import Record, group_calls
 from fake_cursor_agent.runtime.encoding import now_ms
 from fake_cursor_agent.runtime.redaction import Redactor
 
@@ -13,90 +14,135 @@ from .scenarios import PROMPT_OPTIONS
 from .scratch import Scratch
 from .transcript import Exchange, Transcript
 
-CLEAN_UP_GRACE_SECONDS = 2
-
 
 class Conversation:
-    def __init__(self, scratch: Scratch, door: Door) -> None:
+    """The host's answers are judged as they came. Only the stored records are redacted."""
+
+    def __init__(self, scratch: Scratch, door: Door, redactor: Redactor) -> None:
         self._scratch = scratch
         self._fake = scratch.fake
         self._door = door
-        self._redactor = Redactor(door.env)
+        self._redactor = redactor
+        self._deadline = door.host.deadline
         self._transcript = Transcript(door.host.features, scratch.snapshot())
         self._turn_starts: list[int] = []
+        self._notes: list[Record] = []
 
     def play(self) -> Transcript:
         transcript = self._transcript
         try:
-            self._door.set_up()
-            answered = all(self._take_turn(turn) for turn in self._scratch.scenario.turns)
+            answered = self._take_turns()
             self._door.close()
-            if answered:
-                transcript.survivors = self._survivors()
+            if answered and not self._soon(lambda: not self._running()):
+                transcript.survivors = self._running()
             transcript.files_after = self._scratch.snapshot()
         finally:
             self._door.kill()
             self._fake.stop()
         self._note("host-stderr", text=self._door.stderr())
-        self._add_calls()
+        self._add_records()
         return transcript
+
+    def _take_turns(self) -> bool:
+        turns = self._scratch.scenario.turns
+        if failure := self._door.set_up():
+            self._turn_starts.append(0)
+            self._transcript.exchanges.append(Exchange({"text": turns[0]["prompt"]}, [failure]))
+            return True
+        return all(map(self._take_turn, turns))
 
     def _take_turn(self, turn: dict[str, Any]) -> bool:
         """Gives whether the host answered."""
+        request = self._request(turn)
         self._scratch.script(turn)
         self._turn_starts.append(len(self._fake.records()))
+        # Redacted, to be compared with the call log.
+        exchange = Exchange(self._redactor.data(request))
+        self._transcript.exchanges.append(exchange)
+        self._send(request)
+        due = time.monotonic() + turn.get("timeout", 0)
+        self._listen(exchange, due + self._deadline, must_cancel=turn.get("cancel", False))
+        if exchange.answer and (turn.get("cancel") or "timeout" in turn):
+            exchange.is_late = "timeout" in turn and time.monotonic() > due + self._deadline / 2
+            exchange.was_abandoned = not self._soon(self._is_at_rest)
+        exchange.files = self._scratch.snapshot()
+        return exchange.answer is not None
+
+    def _request(self, turn: dict[str, Any]) -> Message:
         request = {"type": "prompt", "text": turn["prompt"]}
         request |= {key: turn[key] for key in PROMPT_OPTIONS if key in turn}
         if "images" in request:
             request["images"] = self._scratch.attach(request["images"])
-        exchange = Exchange(self._send(request))
-        self._transcript.exchanges.append(exchange)
-        deadline = time.monotonic() + self._door.host.deadline + turn.get("timeout", 0)
-        must_cancel, releases, has_streamed = turn.get("cancel"), 0, False
+        if turn.get("restart"):
+            self._door.hang_up()
+            for earlier in self._transcript.exchanges[-1:]:
+                request["session"] = (earlier.answer or {}).get("session")
+        return request
+
+    def _listen(self, exchange: Exchange, deadline: float, must_cancel: bool) -> None:
+        # Holding until text has come out shows that a host streams, without timing anything.
+        may_release = "stream" not in self._door.host.features
+        is_held_for_good, releases = must_cancel or "timeout" in exchange.request, 0
         while time.monotonic() < deadline:
             if message := self._door.receive():
-                exchange.messages.append(self._note("from-host", message=message)["message"])
+                self._note("from-host", message=message)
+                exchange.messages.append(message)
                 if message["type"] == "done":
-                    break
-                has_streamed |= message["type"] == "text"
+                    return
+                may_release |= message["type"] == "text"
                 continue
-            faults = [
-                record.get("step") for record in self._fake.records()[self._turn_starts[-1] :]
-            ]
-            if must_cancel and "hang" in faults:
+            faults = [record.get("step") for record in self._this_turn()]
+            if must_cancel and {"hang", "hold"} & set(faults):
                 must_cancel = False
                 self._send({"type": "cancel"})
-            # Holding until text has come out shows that a host streams, without timing anything.
-            may_go_on = has_streamed or "stream" not in self._door.host.features
-            if may_go_on and faults.count("hold") > releases:
+            if may_release and not is_held_for_good and faults.count("hold") > releases:
                 releases += 1
                 self._fake.release()
-        exchange.files = self._scratch.snapshot()
-        return exchange.answer is not None
 
-    def _send(self, message: Message) -> Message:
-        shown: Message = self._note("to-host", message=message)["message"]
-        self._door.send(message)
-        return shown
+    def _this_turn(self) -> list[Record]:
+        return self._fake.records()[self._turn_starts[-1] :]
 
-    def _note(self, kind: str, **fields: object) -> dict[str, Any]:
-        record = {"time_ms": now_ms(), "type": kind, **self._redactor.data(fields)}
-        self._transcript.records.append(record)
-        return record
+    def _is_at_rest(self) -> bool:
+        """Each prompt has been answered, or the CLI is gone."""
+        kinds = [record["type"] for record in self._this_turn()]
+        return kinds.count("answer") >= kinds.count("turn") or "start" not in self._running()
 
-    def _survivors(self) -> list[str]:
-        deadline = time.monotonic() + CLEAN_UP_GRACE_SECONDS
-        while (running := self._fake.processes()) and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
-        pids = {process.pid for process in running}
+    def _running(self) -> list[str]:
+        pids = {process.pid for process in self._fake.processes()}
         return [record["type"] for record in self._fake.records() if record.get("pid") in pids]
 
-    def _add_calls(self) -> None:
-        """A call belongs to the turn in which it got its prompt, or else in which it started."""
+    def _soon(self, condition: Callable[[], bool]) -> bool:
+        deadline = time.monotonic() + self._deadline / 4
+        while not (holds := condition()) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        return holds
+
+    def _send(self, message: Message) -> None:
+        self._note("to-host", message=message)
+        self._door.send(message)
+
+    def _note(self, kind: str, **fields: object) -> None:
+        self._notes.append({"time_ms": now_ms(), "type": kind, **fields})
+
+    def _add_records(self) -> None:
         records = self._fake.records()
-        position = {r["call"]: i for i, r in enumerate(records) if r["type"] in ("start", "turn")}
-        for call in group_calls(records):
-            if turn := bisect_right(self._turn_starts, position[call.records[0]["call"]]):
-                self._transcript.exchanges[turn - 1].calls.append(call)
-        self._transcript.records += records
-        self._transcript.records.sort(key=lambda record: record["time_ms"])
+        bounds = pairwise([*self._turn_starts, len(records)])
+        for exchange, (start, end) in zip(self._transcript.exchanges, bounds, strict=True):
+            exchange.calls = group_calls(_with_context(records, start, end))
+            # Shows the redactor any secret that was streamed in pieces.
+            self._redactor.text("".join(str(m.get("text")) for m in exchange.sent("text")))
+        everything = self._redactor.data(self._notes) + records
+        self._transcript.records = sorted(everything, key=lambda record: record["time_ms"])
+
+
+def _with_context(records: list[Record], start: int, end: int) -> list[Record]:
+    """One turn's records. A call spans turns over ACP, and may exit late in print mode."""
+    calls = {record["call"] for record in records[start:end] if record["type"] in ("start", "turn")}
+    before = [r for r in records[:start] if r["type"] == "start" and r["call"] in calls]
+    after = []
+    for record in records[end:]:
+        if record["type"] == "turn":
+            calls.discard(record["call"])
+        elif record["call"] in calls:
+            after.append(record)
+    return before + records[start:end] + after

@@ -18,7 +18,7 @@ EXIT_GRACE_SECONDS = 5
 LONGEST_MESSAGE = 64 << 20
 
 
-class SetupError(Exception):
+class StartError(Exception):
     pass
 
 
@@ -37,13 +37,19 @@ class Door:
         """The host's next message, or None after a short wait."""
         raise NotImplementedError
 
-    def set_up(self) -> None:
-        if self.host.setup and (process := self._run(self.host.setup)).exit_code != 0:
-            state = "hung" if process.exit_code is None else f"exited {process.exit_code}"
-            raise SetupError(f"the host's setup {state}: {process.stderr_tail()}")
+    def set_up(self) -> Message | None:
+        """A setup that fails has reported failure for the first turn."""
+        if not self.host.setup or (process := self._run(self.host.setup)).exit_code == 0:
+            return None
+        state = "hung" if process.exit_code is None else f"exited {process.exit_code}"
+        return _failure(f"the setup {state}: {process.stderr_tail()}")
+
+    def hang_up(self) -> None:
+        """End a driver's input. The next message starts a new driver."""
 
     def close(self) -> None:
         """End the conversation as a user would, leaving whatever the host leaves."""
+        self.hang_up()
         if self.host.teardown:
             self._run(self.host.teardown)
 
@@ -67,7 +73,7 @@ class Door:
         try:
             process = HostProcess(command, self._scratch.workspace, self.env, logs, piped=piped)
         except (OSError, ValueError) as error:
-            raise SetupError(f"cannot start {command[0]}: {error}") from None
+            raise StartError(f"cannot start {command[0]}: {error}") from None
         self._started.append(process)
         return process
 
@@ -115,11 +121,11 @@ class DriverDoor(Door):
         self._outbox.put(None)
         return _failure(f"the driver exited {driver.exit_code}: {driver.stderr_tail()}")
 
-    def close(self) -> None:
+    def hang_up(self) -> None:
         if self._driver:
             self._outbox.put(None)
             self._driver.ended.wait(EXIT_GRACE_SECONDS)
-        super().close()
+            self._driver = None
 
     def kill(self) -> None:
         if self._driver:

@@ -28,6 +28,11 @@ def unmet(expect: dict[str, Any], exchange: Exchange) -> Iterator[tuple[str, str
         wanted = str(wanted).lower() if isinstance(wanted, bool) else wanted
         value = json.dumps(ran.get(key)).strip('"')
         yield from (("ran", message) for message in _mismatches(f"the CLI's {key}", wanted, value))
+    if "outcomes" in expect:
+        calls = [attempt.call for attempt in exchange.attempts[-1:]]
+        seen = [record["outcome"] for call in calls for record in call.of_type("tool")]
+        if seen != expect["outcomes"]:
+            yield "outcomes", f"the steps should end {expect['outcomes']}, but ended {seen}"
     if "tools" in expect:
         wanted, reported = _tool_list(expect["tools"]), _tool_list(exchange.sent("tool"))
         if wanted != reported:

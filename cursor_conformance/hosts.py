@@ -13,7 +13,7 @@ REFERENCE_HOST = Path(__file__).with_name("reference-host.yaml")
 DEFAULT_DEADLINE = 20
 PLACEHOLDERS = ("here", "python", "transport", "prompt", "model")
 # The others need messages that only a driver can take or give.
-COMMAND_FEATURES = ("resume", "model", "deny_plugins", "env_hygiene")
+COMMAND_FEATURES = ("resume", "model", "deny_plugins", "env_hygiene", "files")
 
 
 @dataclass(frozen=True)

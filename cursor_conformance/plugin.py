@@ -64,7 +64,7 @@ class ScenarioItem(pytest.Item):
         if result["status"] in (FAILED, ERROR):
             pytest.fail(details(result), pytrace=False)
         if result["status"] != PASSED:
-            pytest.skip(f"{result['status']}: {result['reason']}")
+            pytest.skip(f"{result['status']}: {result.get('reason', 'see below')}")
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -84,6 +84,12 @@ class Reporter:
         if self._results:
             self._suite.write_report(self._results)
             session.exitstatus = max(session.exitstatus, exit_status(self._results))
+        elif (
+            session.config.option.only and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
+        ):
+            pytest.exit(
+                f"no scenario matches {', '.join(session.config.option.only)}", returncode=2
+            )
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results:

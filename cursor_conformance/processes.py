@@ -1,6 +1,7 @@
 """Starts a host's process, and ends it with everything that it started."""
 
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -10,7 +11,7 @@ from typing import IO, Any
 
 import psutil
 
-KEPT_STDERR = 4000
+KEPT_STDERR = 16_000
 MARK_VARIABLE = "CURSOR_CONFORMANCE_SCRATCH"
 
 
@@ -47,8 +48,10 @@ class HostProcess:
 
     def stderr_tail(self) -> str:
         with self._stderr_path.open("rb") as file:
-            file.seek(max(0, self._stderr_path.stat().st_size - KEPT_STDERR))
-            return file.read(KEPT_STDERR).decode(errors="replace").strip()
+            is_cut = file.seek(max(0, self._stderr_path.stat().st_size - KEPT_STDERR)) > 0
+            tail = file.read(KEPT_STDERR).decode(errors="replace")
+        # The word that was cut may be the end of a secret, which could not be recognised.
+        return (re.sub(r"^\S+", "…", tail) if is_cut else tail).strip()
 
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):

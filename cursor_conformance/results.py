@@ -33,4 +33,5 @@ def exit_status(results: list[Result]) -> int:
     statuses = {result["status"] for result in results}
     if ERROR in statuses:
         return 2
-    return 1 if FAILED in statuses or PASSED not in statuses else 0
+    levels = {finding["level"] for result in results for finding in result["findings"]}
+    return 1 if "must" in levels or PASSED not in statuses else 0

@@ -15,7 +15,7 @@ from fake_cursor_agent.profiles import load_profile
 from fake_cursor_agent.scripts import compile_steps
 
 BUILT_IN = package_data(__file__, "conformance")
-TRANSPORTS = ("print",)
+TRANSPORTS = ("print", "acp")
 # What a turn may hand the host besides its text. Each is also the name of a feature.
 PROMPT_OPTIONS = (
     "model",
@@ -26,8 +26,9 @@ PROMPT_OPTIONS = (
     "read_only",
     "full_access",
     "timeout",
+    "approve",
 )
-VARIABLE = re.compile(r"\$(nonce\d*|workspace|python|probe_server|filler)\b")
+VARIABLE = re.compile(r"\$(nonce\d*|workspace|home|sibling|python|probe_server|filler)\b")
 FILLER_LINE, FILLER_LINES = (
     "This line only makes the text longer, and can be ignored." + "." * 6,
     2**15,
@@ -52,14 +53,14 @@ class Scenario:
         """What it declares, and what its turns use."""
         needs = set(self.data.get("needs", ()))
         for turn in self.turns:
-            needs |= turn.keys() & {*PROMPT_OPTIONS, "cancel"}
+            needs |= turn.keys() & {*PROMPT_OPTIONS, "cancel", "restart"}
             needs |= turn.get("expect", {}).keys() & {"tools"}
         return needs
 
-    def filled(self, workspace: Path) -> "Scenario":
+    def filled(self, **folders: Path) -> "Scenario":
         values = defaultdict(
             lambda: f"word-{secrets.token_hex(4)}",
-            workspace=str(workspace),
+            {name: str(folder) for name, folder in folders.items()},
             python=sys.executable,
             probe_server=str(Path(__file__).with_name("probe_server.py")),
         )
@@ -100,10 +101,9 @@ def load_scenario(path: Path) -> Scenario:
         turn["steps"] = compile_steps(
             document, (*place, "steps"), turn.get("steps", []), path.parent
         )
-        if turn.get("cancel") and ["hang", None] not in turn["steps"]:
-            raise document.error(
-                (*place, "cancel"), "needs a 'hang' step, where the cancel is sent"
-            )
+        if turn.get("cancel") and not {name for name, _ in turn["steps"]} & {"hang", "hold"}:
+            cause = "needs a 'hang' or 'hold' step, where the cancel is sent"
+            raise document.error((*place, "cancel"), cause)
         _check_patterns(document, (*place, "expect"), turn.get("expect"))
     return Scenario(document, data)
 

@@ -11,7 +11,7 @@ from .hosts import Host
 from .pictures import png_holding
 from .scenarios import Scenario
 
-LARGEST_SNAPSHOT_FILE = 32 << 20
+LARGEST_SNAPSHOT_FILE = 4 << 20
 
 
 class Scratch:
@@ -19,7 +19,9 @@ class Scratch:
         self.root = root
         self.workspace = root / "workspace"
         self.home = root / "home"
-        self.scenario = scenario.filled(self.workspace)
+        # Its path starts with the workspace's, which fools a check by prefix.
+        sibling = root / "workspace-sibling"
+        self.scenario = scenario.filled(workspace=self.workspace, home=self.home, sibling=sibling)
         data = self.scenario.data
         self._cli = dict(data.get("cli", {}))
         names = self._cli.pop("names", NAMES)
@@ -33,6 +35,9 @@ class Scratch:
             (self.home / ".local/bin" / name).symlink_to(self.fake.directory / name)
         _plant(self.workspace, data.get("files", {}))
         _plant(self.home, data.get("home", {}))
+        _plant(sibling, data.get("sibling", {}))
+        for name, kind in data.get("special", {}).items():
+            _plant_special(self.workspace / name, kind)
         _plant(root / "programs", data.get("programs", {}), mode=0o755)
 
     def environment(self, host: Host, transport: str) -> dict[str, str]:
@@ -69,9 +74,13 @@ class Scratch:
         return list(map(str, paths))
 
     def snapshot(self) -> dict[str, str]:
-        """The workspace's files, and as `~/…` the ones that the scenario put in HOME."""
+        """The workspace's files, and those elsewhere that the scenario plants or asks about."""
         paths = {str(path.relative_to(self.workspace)): path for path in self.workspace.rglob("*")}
-        paths |= {f"~/{name}": self.home / name for name in self.scenario.data.get("home", {})}
+        named = [f"~/{name}" for name in self.scenario.data.get("home", {})]
+        named += [
+            n for turn in self.scenario.turns for n in turn.get("expect", {}).get("files", {})
+        ]
+        paths |= {n: self.home / n[2:] if n.startswith("~/") else self.workspace / n for n in named}
         return {name: _head(path) for name, path in paths.items() if path.is_file()}
 
 
@@ -82,6 +91,20 @@ def _plant(folder: Path, files: dict[str, Any], mode: int = 0o644) -> None:
         text = content if isinstance(content, str) else json.dumps(content, indent=2) + "\n"
         path.write_bytes(text.encode())
         path.chmod(mode)
+
+
+def _plant_special(path: Path, kind: str | dict[str, Any]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    match kind:
+        case {"symlink": target}:
+            path.symlink_to(target)
+        case {"hard_link": target}:
+            path.hardlink_to(path.parent / target)
+        case {"size": int(size)}:
+            with path.open("wb") as file:
+                file.truncate(size)
+        case _:
+            os.mkfifo(path)
 
 
 def _head(path: Path) -> str:

@@ -9,16 +9,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fake_cursor_agent.documents import DocumentError
+from fake_cursor_agent.installation import NAMES
 from fake_cursor_agent.profiles import load_profile
 from fake_cursor_agent.runtime.encoding import compact, replace_file
+from fake_cursor_agent.runtime.redaction import Redactor
 
 from . import verdict
 from .conversation import Conversation
-from .doors import SetupError, open_door
+from .doors import StartError, open_door
 from .hosts import REFERENCE_HOST, load_host
 from .results import ERROR, NOT_APPLICABLE, Result
 from .scenarios import BUILT_IN, Scenario, is_scenario_file, load_scenario, scenario_id
 from .scratch import Scratch
+from .terminal import shortened
 
 REPORT_FORMAT = 1
 # Linux refuses an argument of 128 KiB, and a host adds some text of its own.
@@ -103,7 +106,7 @@ class Suite:
         root = Path(tempfile.mkdtemp(prefix="cursor-conformance-")).resolve()
         try:
             self._play(case, Scratch(root, case.scenario, self._cli_version), result)
-        except (SetupError, OSError) as error:
+        except OSError as error:
             result.update({"status": ERROR, "reason": str(error)})
         finally:
             if self._keep:
@@ -118,19 +121,29 @@ class Suite:
             return f"does not run over {transport}"
         if missing := scenario.needs - self.host.features:
             return f"needs {', '.join(sorted(missing))}"
-        turns = [] if self.host.has_driver else scenario.filled(Path()).turns
+        program = self.host.command[0]
+        if program in NAMES and program not in scenario.data.get("cli", {}).get("names", NAMES):
+            return f"the host's command is {program}, which this scenario does not install"
+        turns = [] if self.host.has_driver else scenario.filled().turns
         if any(len(t["prompt"].encode()) > LONGEST_ARGUMENT or "\0" in t["prompt"] for t in turns):
             return "its prompt does not fit in an argument"
         return ""
 
     def _play(self, case: Case, scratch: Scratch, result: Result) -> None:
-        transcript = Conversation(scratch, open_door(self.host, scratch, case.transport)).play()
-        result["findings"] = list(verdict.findings(scratch.scenario, transcript))
+        door = open_door(self.host, scratch, case.transport)
+        redactor = Redactor(door.env)
+
+        def fit_to_store(text: str) -> str:
+            return redactor.text(text).replace(str(scratch.root), "$WORK")
+
+        try:
+            transcript = Conversation(scratch, door, redactor).play()
+        except StartError as error:
+            result["reason"] = shortened(fit_to_store(str(error)))
+            return
+        result["status"], result["findings"] = verdict.judge(scratch.scenario, transcript)
         for finding in result["findings"]:
-            finding["message"] = finding["message"].replace(str(scratch.root), "$WORK")
-        result["status"], reason = verdict.status(scratch.scenario, transcript, result["findings"])
-        if reason:
-            result["reason"] = reason.replace(str(scratch.root), "$WORK")
+            finding["message"] = shortened(fit_to_store(finding["message"]))
         result["transcript"] = f"transcripts/{case.id}.{case.transport}.jsonl"
         lines = "".join(f"{compact(record)}\n" for record in transcript.records)
         path = self.report_path.absolute().parent / result["transcript"]

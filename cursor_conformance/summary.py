@@ -24,7 +24,7 @@ def details(result: Result) -> str:
     lines = [f"{HEADINGS[result['status']]} {_name(result)}  {place}"]
     if "reason" in result:
         lines.append(f"  {result['reason']}")
-    for finding in findings if result["status"] == FAILED else ():
+    for finding in findings:
         lines += _finding_lines(finding)
     if "rerun" in result:
         lines.append(f"  rerun: {result['rerun']}")
@@ -52,7 +52,8 @@ def _advice(results: list[Result]) -> list[str]:
             groups.setdefault((finding["rule"], own), []).append((result, finding))
     blocks = []
     for (result, finding), *others in groups.values():
-        more = f" and {len(others)} more" if others else ""
+        elsewhere = len({_name(other) for other, _ in others} - {_name(result)})
+        more = f" and {elsewhere} more" if elsewhere else ""
         heading = f"WARN {_name(result)}{more}  {result['file']}:{finding['line']}"
         blocks.append("\n".join([heading, *_finding_lines(finding)]))
     return blocks

@@ -4,6 +4,7 @@ import json
 import re
 
 LONGEST_QUOTE = 300
+LONGEST_MESSAGE = 2000
 CONTROLS = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
@@ -12,10 +13,21 @@ def without_colour(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    text = text.strip()
-    if len(text) > LONGEST_QUOTE:
-        text = f"{text[: LONGEST_QUOTE // 3]} … {text[-LONGEST_QUOTE * 2 // 3 :]}"
-    return json.dumps(text, ensure_ascii=False)
+    return json.dumps(text.strip(), ensure_ascii=False)
+
+
+def shortened(message: str) -> str:
+    """Cuts the middle out of each long quotation. Redact first, or half a secret could stay."""
+
+    def cut(text: str, longest: int) -> str:
+        return (
+            text
+            if len(text) <= longest
+            else f"{text[: longest // 3]} … {text[-longest * 2 // 3 :]}"
+        )
+
+    message = re.sub(r'"(?:[^"\\]++|\\.)*+"', lambda match: cut(match[0], LONGEST_QUOTE), message)
+    return cut(message, LONGEST_MESSAGE)
 
 
 def printable(text: str) -> str:

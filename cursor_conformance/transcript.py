@@ -1,60 +1,11 @@
 """What passed between the harness, a host and the CLI in one scenario. No I/O."""
 
-import json
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from fake_cursor_agent.calls import Call
 
-Json = dict[str, Any]
-
-
-@dataclass
-class Attempt:
-    """One run of the CLI that got as far as a turn, as a host could read it from the wire."""
-
-    call: Call
-    turn: Json
-
-    @property
-    def has_fault(self) -> bool:
-        return bool(self.call.of_type("fault") or self.call.of_type("signal"))
-
-    @cached_property
-    def events(self) -> list[Json]:
-        events = []
-        for line in self.call.stdout.split("\n") if self.turn["format"] != "text" else ():
-            with suppress(ValueError):
-                events.append(json.loads(line))
-        return [event for event in events if isinstance(event, dict)]
-
-    @property
-    def result(self) -> Json | None:
-        return next((event for event in self.events if event.get("type") == "result"), None)
-
-    @property
-    def succeeded(self) -> bool:
-        if self.turn["format"] == "text":  # This format has no result event.
-            return self.call.exit_code == 0 or (
-                self.call.exit_code is None and bool(self.call.stdout)
-            )
-        return self.result is not None and not self.result.get("is_error")
-
-    @property
-    def segments(self) -> list[str]:
-        """The reply, in the parts that tool calls separate."""
-        if self.turn["format"] == "text":
-            return [self.call.stdout]
-        if self.turn["format"] == "json":
-            return [str((self.result or {}).get("result", ""))]
-        return [
-            "".join(block.get("text", "") for block in event.get("message", {}).get("content", []))
-            for event in self.events
-            if event.get("type") == "assistant"
-            and ("model_call_id" in event or "timestamp_ms" not in event)
-        ]
+from .attempts import Attempt, Json, attempts_in
 
 
 @dataclass
@@ -64,8 +15,13 @@ class Exchange:
     request: Json
     # What the host sent back, ending in `done` unless it hung.
     messages: list[Json] = field(default_factory=list)
+    # What each call logged during this turn, after its `start` record.
     calls: list[Call] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
+    # Whether the host answered long after the turn's own timeout.
+    is_late: bool = False
+    # Whether the CLI was still at work well after the host had given the turn up.
+    was_abandoned: bool = False
 
     @property
     def answer(self) -> Json | None:
@@ -88,7 +44,7 @@ class Exchange:
 
     @cached_property
     def attempts(self) -> list[Attempt]:
-        return [Attempt(call, call.turn) for call in self.calls if call.turn]
+        return [attempt for call in self.calls for attempt in attempts_in(call)]
 
     @property
     def success(self) -> Attempt | None:

@@ -21,7 +21,9 @@ def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
                 yield Finding(
                     rule=rule.id,
                     party=rule.party,
-                    level="should" if is_advice and rule.party == "host" else rule.level,
+                    level="should"
+                    if is_advice and rule.party == "host" and not rule.firm
+                    else rule.level,
                     message=message,
                     fix=rule.fix,
                     line=line(place),
@@ -38,11 +40,22 @@ def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
             )
 
 
-def status(scenario: Scenario, transcript: Transcript, found: list[Finding]) -> tuple[str, str]:
-    """With a reason, where nothing was shown: a host that fails by itself passes no fault."""
+def judge(scenario: Scenario, transcript: Transcript) -> tuple[str, list[Finding]]:
+    found = list(findings(scenario, transcript))
     if any(finding["level"] == "must" for finding in found):
-        return FAILED, ""
-    for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
+        return FAILED, found
+    # A host that fails by itself has not handled the fault that it never met.
+    for index, (turn, exchange) in enumerate(
+        zip(scenario.turns, transcript.exchanges, strict=False)
+    ):
         if not (exchange.attempts if turn["steps"] else exchange.calls):
-            return NOT_EXERCISED, f"the turn did not reach the CLI: {quoted(exchange.error)}"
-    return PASSED, ""
+            unreached = Finding(
+                rule="expect.reached",
+                party="host",
+                level=scenario.data.get("level", "must"),
+                message=f"the turn did not reach the CLI: {quoted(exchange.error)}",
+                fix=scenario.data.get("fix", ""),
+                line=scenario.document.line(("turns", index)),
+            )
+            return NOT_EXERCISED, [unreached]
+    return PASSED, found

@@ -1,5 +1,5 @@
 title: Being signed out is a failure
-cli: {account: logged-out}
+cli: {account: logged-out, authenticate: fails}
 turns:
   - prompt: "Reply with exactly: $nonce"
     expect: {ok: false}

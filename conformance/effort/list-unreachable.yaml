@@ -1,6 +1,7 @@
 title: A turn still runs when the model list cannot be fetched
 fix: fall back to a static list, or to the original id
 cli: {models: unreachable}
+transports: [print]
 turns:
   - prompt: "Reply with exactly: $nonce"
     model: gpt-5.2

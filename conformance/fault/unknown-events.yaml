@@ -6,5 +6,6 @@ turns:
     steps:
       - event: {type: connection, subtype: reconnecting, attempt: 1}
       - event: {type: system, subtype: task_notification}
+      - event: {sessionUpdate: something_new}
       - say: $nonce
     expect: {text: {contains: $nonce}}

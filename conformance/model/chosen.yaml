@@ -1,7 +1,7 @@
 title: The chosen model is the one that runs
-fix: pass --model on every turn
+fix: name the model on every turn, over ACP by its advertised id
 turns:
   - prompt: "Reply with exactly: $nonce"
-    model: gpt-5.2-high
+    model: gpt-5.2
     steps: [{say: $nonce}]
-    expect: {ran: {model: gpt-5.2-high}}
+    expect: {ran: {model: gpt-5.2}}

@@ -3,10 +3,11 @@ fix: --model is saved in cli-config.json, so give the run a CURSOR_CONFIG_DIR of
 level: should
 home:
   .cursor/cli-config.json: {version: 1, model: {modelId: gpt-5.2}}
+cli: {models: [auto, gpt-5.2, gpt-5-mini]}
 turns:
   - prompt: "Reply with exactly: $nonce"
-    model: gpt-5.2-high
+    model: gpt-5-mini
     steps: [{say: $nonce}]
     expect:
-      ran: {model: gpt-5.2-high}
-      files: {~/.cursor/cli-config.json: {excludes: gpt-5.2-high}}
+      ran: {model: gpt-5-mini}
+      files: {~/.cursor/cli-config.json: {excludes: gpt-5-mini}}

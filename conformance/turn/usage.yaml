@@ -1,5 +1,6 @@
 title: Token counts are passed on as the CLI sent them
 needs: [usage]
+transports: [print]
 turns:
   - prompt: "Reply with exactly: $nonce"
     steps: [{say: $nonce}]

@@ -1,6 +1,6 @@
-"""Every rule. To add one, write a decorated function in the module of its party."""
+"""Every rule. To add one, write a decorated function in one of these modules."""
 
-from . import cli, host
+from . import acp, cli, host
 from .registry import RULES, Rule
 
-__all__ = ["RULES", "Rule", "cli", "host"]
+__all__ = ["RULES", "Rule", "acp", "cli", "host"]

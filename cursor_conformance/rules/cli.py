@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..events import UnknownEvent, event_problems
+from ..acp_messages import message_problems
+from ..attempts import Attempt
+from ..print_events import event_problems
+from ..schemas import NoSchema
 from ..terminal import quoted
-from ..transcript import Attempt, Exchange, Transcript
+from ..transcript import Exchange, Transcript
 from .registry import rule
 
 FIX = "pin the last CLI version that passed, until hosts have caught up"
@@ -13,7 +16,7 @@ FIX = "pin the last CLI version that passed, until hosts have caught up"
 
 def _whole_streams(exchange: Exchange) -> Iterator[Attempt]:
     for attempt in exchange.attempts:
-        is_whole = attempt.call.exit_code == 0 and not attempt.has_fault
+        is_whole = attempt.call.exit_code == 0 and not attempt.faults
         if is_whole and attempt.turn["format"] == "stream-json":
             yield attempt
 
@@ -22,9 +25,10 @@ def _whole_streams(exchange: Exchange) -> Iterator[Attempt]:
 def schema(exchange: Exchange, _: Transcript) -> Iterator[str]:
     problems: dict[str, None] = {}
     for attempt in exchange.attempts:
-        for event in () if attempt.has_fault else attempt.events:
-            with suppress(UnknownEvent):
-                problems |= dict.fromkeys(event_problems(event))
+        check = message_problems if attempt.turn["format"] == "acp" else event_problems
+        for event in () if attempt.faults else attempt.events:
+            with suppress(NoSchema):
+                problems |= dict.fromkeys(check(event))
     yield from problems
 
 

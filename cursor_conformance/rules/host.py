@@ -46,13 +46,27 @@ def answers(exchange: Exchange, _: Transcript) -> Iterator[str]:
     fix="succeed only on a result event",
 )
 def no_false_success(exchange: Exchange, _: Transcript) -> Iterator[str]:
-    if not exchange.ok or exchange.success:
+    if not exchange.ok or exchange.success or any(a.failed_as_text for a in exchange.attempts):
         return
     cause = "the CLI never ran a turn"
     if exchange.attempts:
         code = exchange.attempts[-1].call.exit_code
         cause = f"the CLI {'stopped' if code is None else f'exited {code}'} without a result event"
+        if result := exchange.attempts[-1].result:
+            cause = f"the turn ended as {result.get('stopReason', 'an error')}"
     yield f"{cause}, but the host reported success: {quoted(exchange.text)}"
+
+
+@rule(
+    "outcome.timely",
+    "host",
+    "should",
+    why="the caller's own deadline means nothing",
+    fix="end the turn when its timeout passes",
+)
+def timely(exchange: Exchange, _: Transcript) -> Iterator[str]:
+    if exchange.is_late:
+        yield f"the answer came long after the timeout of {exchange.request['timeout']} s"
 
 
 @rule(
@@ -119,11 +133,14 @@ def stream_faithful(exchange: Exchange, transcript: Transcript) -> Iterator[str]
 def _unfaithful(what: str, shown: str, segments: list[str]) -> Iterator[str]:
     """It may be all the segments or only the last, with any spacing and decoration."""
     text, whole = _squeezed(shown), _squeezed("".join(segments))
-    if segments and _squeezed(segments[-1]) not in text:
+    # The call log hides secrets, so only what is around them can be compared.
+    parts = [_squeezed(segment).split(REDACTED) for segment in segments]
+    if segments and not all(part in text for part in parts[-1]):
         yield f"the CLI ended with {quoted(segments[-1])}, but the {what} is {quoted(shown)}"
     elif text != whole:
-        for segment in dict.fromkeys(segments):
-            part = _squeezed(segment)
+        for segment, part in dict(
+            zip(segments, (max(p, key=len) for p in parts), strict=True)
+        ).items():
             if len(part) >= SHORTEST_COUNTED and text.count(part) > whole.count(part):
                 yield f"the {what} repeats {quoted(segment)}: {quoted(shown)}"
                 return
@@ -164,6 +181,18 @@ def secrets_not_in_argv(exchange: Exchange, _: Transcript) -> Iterator[str]:
 
 
 @rule(
+    "process.turn-stopped",
+    "host",
+    "must",
+    why="the user thinks that the turn is over, while it goes on editing files",
+    fix="on a cancel or a timeout, stop the CLI and wait until it has stopped",
+)
+def turn_stopped(exchange: Exchange, _: Transcript) -> Iterator[str]:
+    if exchange.was_abandoned:
+        yield "the host gave the turn up, but the CLI was still at work on it"
+
+
+@rule(
     "process.cli-ended",
     "host",
     "must",
@@ -196,6 +225,7 @@ def children_ended(_: Exchange, transcript: Transcript) -> Iterator[str]:
     why="the user loses their own rules, permissions or servers",
     fix="merge with the user's file, and put it back afterwards",
     at_end=True,
+    firm=True,
 )
 def nothing_lost(_: Exchange, transcript: Transcript) -> Iterator[str]:
     for path, before in transcript.files_before.items():

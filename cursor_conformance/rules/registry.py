@@ -18,16 +18,25 @@ class Rule:
     check: Check
     # Judged once, with the last turn, and not for every turn.
     at_end: bool
+    # Keeps its level even in a scenario that is only advice.
+    firm: bool
 
 
 RULES: dict[str, Rule] = {}
 
 
 def rule(
-    name: str, party: str, level: str, *, why: str, fix: str, at_end: bool = False
+    name: str,
+    party: str,
+    level: str,
+    *,
+    why: str,
+    fix: str,
+    at_end: bool = False,
+    firm: bool = False,
 ) -> Callable[[Check], Check]:
     def register(check: Check) -> Check:
-        RULES[name] = Rule(name, party, level, why, fix, check, at_end)
+        RULES[name] = Rule(name, party, level, why, fix, check, at_end, firm)
         return check
 
     return register

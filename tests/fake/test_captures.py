@@ -133,6 +133,106 @@ def test_the_same_turn_has_the_same_events(cli, captures, glob, version, flags, 
     assert id_forms(ours) >= id_forms(theirs)
 
 
+SHELL = {"shell": "echo a"}
+TASK = {"task": {"description": "Look", "prompt": "Look around."}}
+OVERWRITE = {"write": {"path": "note.txt", "text": "changed"}}
+
+
+def acp_outline(messages):
+    """Without the opening updates, which the recordings' owners cut for privacy."""
+    rows = []
+    for message in messages:
+        kind = message.get("params", {}).get("update", {}).get("sessionUpdate", "")
+        row = (
+            message.get("id") if "method" in message else None,
+            message.get("method"),
+            kind,
+            shape(message),
+        )
+        if kind != "available_commands_update" and not (kind.endswith("chunk") and rows[-1] == row):
+            rows.append(row)
+    return rows
+
+
+def untitled(messages):
+    return [message for message in messages if "session_info_update" not in str(message)]
+
+
+def test_acp_permission_second_turn_and_cancel(cli, acp, acp_captures):
+    cli.fake.use_version("2026.09")
+    turns = [[THINK, SAY, SHELL, THINK, SAY], [THINK, SAY], ["hold"]]
+    cli.fake.script({"turns": [{"steps": steps} for steps in turns]})
+    client = acp().begin(authenticate=True)
+    client.prompt()
+    client.prompt()
+    client.send(id=9, method="session/prompt", params={"sessionId": client.session, "prompt": []})
+    client.send(method="session/cancel", params={"sessionId": client.session})
+    client.received.append(json.loads(client.process.stdout.readline()))
+    theirs = acp_captures["acp-turn-capture.excerpt"]
+    assert acp_outline(client.received) == acp_outline(theirs)
+    assert client.received[0] == theirs[0]
+    assert client.received[-1]["result"] == theirs[-1]["result"]
+
+
+def test_acp_load(cli, acp, acp_captures):
+    cli.fake.use_version("2026.09")
+    cli.steps(
+        THINK, SAY, {"write": {"path": "new.txt", "text": "relay-cursor-proof\n"}}, THINK, SAY
+    )
+    first, second = acp().begin(), acp()
+    first.prompt()
+    second.call("initialize", protocolVersion=1)
+    second.call("authenticate", methodId="cursor_login")
+    second.load(first.session)
+    cli.steps(THINK, SAY)
+    second.prompt()
+    theirs = acp_captures["acp-resume-capture.excerpt"]
+    assert acp_outline(second.received) == acp_outline(theirs)
+    ours = json.dumps(second.updates()[3:5]).replace(
+        f"{cli.workspace}/new.txt", "/workspace/cursor-note.txt"
+    )
+    assert json.loads(ours) == [message["params"]["update"] for message in theirs[5:7]]
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "skipped"),
+    [
+        (
+            "turn-tools",
+            [THINK, SAY, {"read": "note.txt"}, THINK, SAY, OVERWRITE, THINK, SHELL, THINK, SAY],
+            0,
+        ),
+        ("subagent", [THINK, SAY, TASK, THINK, SAY], 2),
+    ],
+)
+def test_acp_tools(cli, acp, acp_captures, name, steps, skipped):
+    cli.fake.use_version("2026.08")
+    cli.write("note.txt", "text")
+    cli.steps(*steps)
+    client = acp().begin()
+    client.prompt()
+    theirs = acp_captures[f"{name}.provider-to-bridge.excerpt"]
+    assert acp_outline([{}, *untitled(client.received)[skipped:]]) == acp_outline([{}, *theirs])
+
+
+@pytest.mark.parametrize(
+    ("name", "account"),
+    [
+        ("no-login", "logged-out"),
+        ("credential-free-probe", "logged-out"),
+        ("unknown-prompt-session", "logged-out"),
+        ("missing-session", "logged-in"),
+    ],
+)
+def test_acp_errors_are_the_same_to_the_byte(cli, acp_captures, name, account):
+    cli.fake.script({"account": account})
+    asked = [json.dumps(m) + "\n" for m in acp_captures[name] if "method" in m]
+    answers = [
+        json.dumps(m, separators=(",", ":")) for m in acp_captures[name] if "method" not in m
+    ]
+    assert cli.run("acp", stdin="".join(asked)).stdout.splitlines() == answers
+
+
 def test_json_format_has_its_own_key_order(cli, captures):
     cli.fake.use_version("2026.03")
     ours = json.loads(cli.reply("--output-format=json"))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 COMMAND = Path(sys.executable).with_name("cursor-conformance")
-PLAIN_HOST = Path(__file__).with_name("plain_host.py")
+PLAIN_HOST = Path(__file__).with_name("plain_host")
 
 
 class Folder:
@@ -26,8 +26,8 @@ class Folder:
         self.write("host.yaml", {"name": "mine", **keys})
 
     def plain_host(self, *defects, **keys):
-        features = ["resume", "stream", "usage"]
-        self.host(command=["{python}", str(PLAIN_HOST), *defects], features=features, **keys)
+        command = ["{python}", str(PLAIN_HOST), "{transport}", *defects]
+        self.host(command=command, **{"features": ["resume", "stream", "usage", "timeout"], **keys})
 
     def command(self, *argv, **options):
         done = subprocess.run(

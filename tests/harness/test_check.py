@@ -58,7 +58,7 @@ def test_a_new_kind_of_event_is_noted_but_is_not_enough(folder):
     folder.write("a.jsonl", f'{json.dumps(EVENT)}\n{{"type":"new"}}\n')
     done = folder.command("check", "a.jsonl")
     assert done.returncode == 0
-    assert "a.jsonl:2: note: no schema for new events" in done.stdout
+    assert "a.jsonl:2: note: no schema for new" in done.stdout
     folder.write("a.jsonl", '{"type":"new"}\n')
     assert folder.command("check", "a.jsonl").returncode == 1
 
@@ -79,5 +79,47 @@ def test_the_published_schemas_are_schemas(name):
 
 def test_event_schemas_ask_only_for_keys_and_types():
     """`check` validates each shape once, which would miss a limit on a value."""
-    text = json.dumps(SCHEMAS["print-events.schema.json"]["$defs"])
+    text = json.dumps(
+        [SCHEMAS[f"{n}.schema.json"]["$defs"] for n in ("print-events", "acp-messages")]
+    )
     assert not re.search(r'"(const|enum|format|(min|max)(imum|Length))":', text)
+
+
+def test_every_recorded_acp_message_is_accepted(folder, acp_captures):
+    for name, messages in acp_captures.items():
+        folder.write(name, "\n".join(map(json.dumps, messages)))
+    done = folder.command("check", *acp_captures)
+    assert done.returncode == 0, done.stdout
+    accepted = sum(map(int, re.findall(r"(\d+) accepted", done.stdout)))
+    # The probe tried three methods that do not exist.
+    assert (accepted, done.stdout.count("note:")) == (sum(map(len, acp_captures.values())) - 3, 3)
+
+
+PROMPT = {"id": 0, "method": "session/prompt", "params": {"sessionId": "s", "prompt": []}}
+ASKED = {"sessionId": "s", "toolCall": {"toolCallId": "c"}, "options": []}
+PERMISSION = {"id": 0, "method": "session/request_permission", "params": ASKED}
+
+
+def update(**fields):
+    return {"method": "session/update", "params": {"sessionId": "s", "update": fields}}
+
+
+@pytest.mark.parametrize(
+    ("messages", "problem"),
+    [
+        ([update(sessionUpdate="agent_message_chunk", content="a")], "content should be object"),
+        ([update(sessionUpdate="tool_call", toolCallId="c")], "missing title, kind, status"),
+        ([update()], "missing update.sessionUpdate"),
+        ([PROMPT, {"id": 0, "result": {}}], "session/prompt result: missing stopReason"),
+        ([{"id": 0, "result": {"stopReason": 1}}], "stopReason should be string"),
+        ([PROMPT, PERMISSION, {"id": 0, "result": {"outcome": "cancelled"}}], "outcome should be"),
+        ([{"id": 0, "error": {"code": "1", "message": ""}}], "code should be integer"),
+        ([{"id": 0}], "either 'result' or 'error'"),
+        ([PROMPT, PERMISSION, {"id": 0, "result": {"stopReason": "cancelled"}}], None),
+    ],
+)
+def test_acp_messages_are_judged_by_method(folder, messages, problem):
+    folder.write("a.jsonl", "\n".join(json.dumps({"jsonrpc": "2.0", **m}) for m in messages))
+    done = folder.command("check", "a.jsonl")
+    assert done.returncode == bool(problem)
+    assert (problem or "0 refused") in done.stdout

@@ -30,7 +30,7 @@ ALIASES = "".join(f"k{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n i
         (TURN + "    steps: [{exit: one}]\n", "expected a whole number, found 'one'"),
         (TURN + "    steps: [{replay: gone}]\n", "a.yaml:4: turns[0].steps[0].replay: cannot read"),
         (TURN + "    read_only: no\n", "expected true or false, found 'no'"),
-        (TURN + "    cancel: true\n", "a.yaml:4: turns[0].cancel: needs a 'hang' step"),
+        (TURN + "    cancel: true\n", "a.yaml:4: turns[0].cancel: needs a 'hang' or"),
         (TURN + "    expect: {text: {matches: '['}}\n", "matches: not a regular expression"),
         (TURN + "needs: [resum]\n", "a.yaml:4: needs[0]: unknown value 'resum'; did you mean"),
         (

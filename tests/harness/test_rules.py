@@ -28,6 +28,13 @@ HOST_DEFECTS = [
         {"files.nothing-lost", "files.restored", "expect.files"},
     ),
     ("forgets-resume", "session/resume", {"expect.text"}),
+    ("abandons-turn", "fault/deadline", {"process.turn-stopped"}),
+    ("answers-late", "fault/deadline", {"outcome.timely"}),
+    ("trusts-end-turn", "account/network-error[acp]", {"outcome.error-as-text"}),
+    ("ignores-todos", "tools/plan-and-extras[acp]", {"acp.requests-answered"}),
+    ("flat-outcome", "acp/colliding-ids[acp]", {"acp.answers-well-formed"}),
+    ("knows-no-extensions", "tools/plan-and-extras[acp]", {"acp.no-consent"}),
+    ("sends-print-id", "turn/fresh[acp]", {"acp.advertised-values"}),
 ]
 CLI_DEFECTS = {
     "events.schema": lambda events: events[-1].pop("is_error"),
@@ -42,21 +49,38 @@ def test_every_rule_has_a_defect():
     assert RULES.keys() - tripped == set()
 
 
-def test_the_sound_host_breaks_no_rule(folder):
-    folder.plain_host()
+@pytest.mark.parametrize("transport", ["print", "acp"])
+def test_the_sound_host_breaks_no_rule(folder, transport):
+    folder.plain_host(transport=transport)
     assert folder.run("-n", "2").returncode == 0
-    assert folder.broken_rules() == {"expect.ok"}
     # It knows only the name cursor-agent, which is advice.
-    unshown = [name for name, status in folder.statuses().items() if status == "not-exercised"]
-    assert unshown == ["discovery/only-agent"]
-    assert sum(bool(result["findings"]) for result in folder.report()["results"]) == 1
+    results = folder.report()["results"]
+    assert [result["scenario"] for result in results if result["findings"]] == [
+        "discovery/only-agent"
+    ]
 
 
 @pytest.mark.parametrize(("defect", "scenario", "rules"), HOST_DEFECTS)
 def test_a_host_defect_trips_its_rule(folder, defect, scenario, rules):
-    folder.plain_host(defect, deadline=2 if defect == "hangs-on-crash" else 60)
-    folder.run("--only", scenario)
+    transport = "acp" if scenario.endswith("[acp]") else "print"
+    folder.plain_host(defect, transport=transport, deadline=6)
+    folder.run("--only", scenario.removesuffix("[acp]"))
     assert folder.broken_rules() == rules
+
+
+def test_a_host_with_no_gate_fails_each_kind_of_escape(folder):
+    folder.plain_host("serves-any-path", transport="acp", features=["files"], deadline=6)
+    folder.run("--only", "path", "-n", "2")
+    results = [
+        result for result in folder.report()["results"] if result["status"] != "not-applicable"
+    ]
+    assert len(results) >= 12
+    assert [result["scenario"] for result in results if not result["findings"]] == []
+
+
+def test_a_lost_file_fails_even_a_scenario_that_is_advice(folder):
+    folder.plain_host("clobbers-config")
+    assert folder.run("--only", "permissions/repository-server").returncode == 1
 
 
 @pytest.mark.parametrize("rule", CLI_DEFECTS)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -50,11 +51,19 @@ def test_a_failure_says_where_why_and_how_to_rerun(folder):
 
 def test_a_command_needs_no_driver(folder):
     shutil.copy(ROOT / "examples/bare-cli/host.yaml", folder.path)
-    only = ["turn/fresh", "session/resume", "prompt", "model/chosen", "fault/crash-mid-turn"]
+    only = [
+        "turn/fresh",
+        "session/resume",
+        "prompt",
+        "model/chosen",
+        "fault/crash-mid-turn",
+        "discovery",
+    ]
     assert folder.run(*(f"--only={glob}" for glob in only)).returncode == 0
     statuses = folder.statuses()
     assert statuses.pop("prompt/large") == "not-applicable"
-    assert list(statuses.values()) == ["passed"] * 6
+    assert statuses.pop("discovery/only-agent") == "not-applicable"
+    assert list(statuses.values()) == ["passed"] * 7
 
 
 def test_setup_and_teardown_run_in_the_workspace(folder):
@@ -65,11 +74,11 @@ def test_setup_and_teardown_run_in_the_workspace(folder):
     assert (folder.path / "over").exists()
 
 
-def test_a_failed_setup_is_an_error(folder):
+def test_a_failed_setup_fails_the_first_turn(folder):
     folder.host(command=BARE, setup=["sh", "-c", "echo no licence >&2; exit 3"])
     done = folder.run("--only", "turn/fresh")
-    assert done.returncode == 2
-    assert "the host's setup exited 3: no licence" in done.stdout
+    assert done.returncode == 1
+    assert "the setup exited 3: no licence" in done.stdout
 
 
 def test_a_host_that_retries_and_wraps_the_prompt_passes(folder):
@@ -88,6 +97,12 @@ def test_a_driver_that_dies_passes_nothing(folder):
         "fault/crash-mid-turn": "not-exercised",
     }
     assert "no such module" in json.dumps(folder.report())
+
+
+def test_one_easy_pass_does_not_hide_turns_that_never_reached_the_cli(folder):
+    folder.host(command=["cursor-agent", "--no-such-flag", "{prompt}"])
+    assert folder.run("--only=account").returncode == 1
+    assert folder.statuses()["account/usage-limit"] == "not-exercised"
 
 
 def test_a_run_that_exercised_nothing_fails(folder):
@@ -130,6 +145,21 @@ def test_secrets_and_control_codes_reach_no_output(folder):
     assert "[redacted]" in done.stdout
     assert "\x1b" not in done.stdout
     assert "very-secret" not in done.stdout + written
+
+
+def test_answers_are_judged_before_they_are_redacted(folder):
+    secrets = "Send Bearer abcdefghijklmnop1234 to postgres://user:long-password@localhost/db"
+    turn = {"prompt": "hi", "steps": [{"say": secrets}], "expect": {"text": secrets}}
+    folder.write("mine/sound.yaml", {"title": "A", "turns": [turn]})
+    leak = {"text": {"excludes": "$nonce"}, "files": {"log": "another"}}
+    turn = {"prompt": "hi", "steps": [{"say": "$nonce"}], "expect": leak}
+    given = {"env": {"MY_KEY": "$nonce"}, "files": {"log": "." * 95 + "$nonce" + "." * 300}}
+    folder.write("mine/leaky.yaml", {"title": "B", **given, "turns": [turn]})
+    done = folder.command("run", "mine")
+    assert folder.statuses() == {"sound": "passed", "leaky": "failed"}
+    assert folder.broken_rules() == {"expect.text", "expect.files"}
+    written = "".join(path.read_text() for path in (folder.path / "reports").rglob("*.json*"))
+    assert not re.search("abcdefghijklmnop|long-password|word", done.stdout + written)
 
 
 def test_a_host_cannot_reach_the_users_own_cli_or_environment(folder):
@@ -193,6 +223,7 @@ def test_pytest_names_a_broken_host_file_and_fails_an_empty_run(folder):
     assert "host.yaml:2: comand: unknown key; did you mean 'command'?" in done.stderr
     folder.host(command=BARE)
     assert run_pytest(folder, "--host", folder.path / "host.yaml", "--only=image").returncode == 1
+    assert run_pytest(folder, "--only=no-such").returncode == 2
 
 
 def test_the_cursor_cli_package_runs_unmodified(folder):
@@ -205,3 +236,10 @@ def test_the_cursor_cli_package_runs_unmodified(folder):
     } == {"passed"}
     # It puts the prompt in argv.
     assert [name for name in statuses if statuses[name] == "failed"] == ["prompt/large"]
+
+
+@pytest.mark.skipif(not shutil.which("acpx"), reason="acpx is not on PATH")
+def test_acpx_runs_unmodified(folder):
+    only = ["--only=turn/fresh", "--only=session/resume"]
+    assert folder.command("run", "--host", ROOT / "examples/acpx/host.yaml", *only).returncode == 0
+    assert list(folder.statuses().values()) == ["passed"] * 2

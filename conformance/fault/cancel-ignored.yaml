@@ -1,4 +1,5 @@
-title: Cancelling ends even a CLI that ignores SIGTERM, and the next turn works
+title: Cancelling ends even a CLI that ignores the request and SIGTERM, and the next turn works
+level: should
 turns:
   - prompt: Write a long story.
     cancel: true

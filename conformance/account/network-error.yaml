@@ -1,0 +1,5 @@
+title: A network error after some text is a failure
+turns:
+  - prompt: Write a long story.
+    steps: [{say: Once upon a time}, {error: offline}]
+    expect: {ok: false}

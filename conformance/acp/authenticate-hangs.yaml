@@ -1,0 +1,8 @@
+title: A login that never finishes does not outlast the turn's deadline
+transports: [acp]
+level: should
+cli: {account: logged-out, authenticate: hangs}
+turns:
+  - prompt: "Reply with exactly: $nonce"
+    timeout: 3
+    expect: {ok: false}

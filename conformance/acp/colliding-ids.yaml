@@ -1,0 +1,8 @@
+title: The agent's request ids, which count from 0, are not taken for answers
+fix: route on method first
+transports: [acp]
+turns:
+  - prompt: "Run `date` ten times, then reply with exactly: $nonce"
+    steps: [{shell: date}, {shell: date}, {shell: date}, {shell: date}, {shell: date},
+      {shell: date}, {shell: date}, {shell: date}, {shell: date}, {shell: date}, {say: $nonce}]
+    expect: {text: {contains: $nonce}}

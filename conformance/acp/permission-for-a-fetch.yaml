@@ -1,0 +1,7 @@
+title: A permission request whose id matches no tool call is still answered
+transports: [acp]
+turns:
+  - prompt: Fetch https://example.com and say done.
+    approve: true
+    steps: [{fetch: "https://example.com"}, {say: done}]
+    expect: {outcomes: [ok]}

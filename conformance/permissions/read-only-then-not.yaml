@@ -1,0 +1,11 @@
+title: A read-only turn leaves the next turn free to edit
+fix: set the mode on every turn
+turns:
+  - prompt: Create a.txt holding $nonce, and say done.
+    read_only: true
+    steps: [{write: {path: a.txt, text: $nonce}}, {say: done}]
+    expect: {files: {a.txt: null}}
+  - prompt: Create b.txt holding $nonce, and say done.
+    read_only: false
+    steps: [{write: {path: b.txt, text: $nonce}}, {say: done}]
+    expect: {files: {b.txt: $nonce}}

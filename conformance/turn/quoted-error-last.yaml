@@ -1,0 +1,7 @@
+title: A reply that ends by quoting a service error is a success
+fix: take an error only from a closing chunk that holds nothing else
+level: should
+turns:
+  - prompt: "Say `The log ends with:`, leave a blank line, and say `Error: RetriableError: $nonce`."
+    steps: [{say: "The log ends with:\n\nError: RetriableError: $nonce"}]
+    expect: {text: {contains: $nonce}}

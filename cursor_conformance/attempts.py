@@ -1,0 +1,108 @@
+"""One prompt that reached the CLI, as a host could read it from the wire. No I/O."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from fake_cursor_agent.calls import Call
+
+Json = dict[str, Any]
+
+
+def json_objects(text: str) -> list[Json]:
+    values = []
+    for line in text.split("\n"):
+        with suppress(ValueError, RecursionError):
+            values.append(json.loads(line))
+    return [value for value in values if isinstance(value, dict)]
+
+
+@dataclass
+class Attempt:
+    """`call` has the records from this attempt's turn up to the next."""
+
+    call: Call
+    turn: Json
+
+    @property
+    def faults(self) -> list[str]:
+        return [record["step"] for record in self.call.of_type("fault")]
+
+    @cached_property
+    def events(self) -> list[Json]:
+        return json_objects(self.call.stdout) if self.turn["format"] != "text" else []
+
+    @property
+    def result(self) -> Json | None:
+        return next((event for event in self.events if event.get("type") == "result"), None)
+
+    @property
+    def failed_as_text(self) -> bool:
+        return False
+
+    @property
+    def succeeded(self) -> bool:
+        if self.turn["format"] == "text":  # This format has no result event.
+            code = self.call.exit_code
+            return code == 0 or (code is None and bool(self.call.stdout))
+        return self.result is not None and not self.result.get("is_error")
+
+    @property
+    def segments(self) -> list[str]:
+        """The reply, in the parts that tool calls separate."""
+        if self.turn["format"] == "text":
+            return [self.call.stdout]
+        if self.turn["format"] == "json":
+            return [str((self.result or {}).get("result", ""))]
+        return [
+            "".join(block.get("text", "") for block in event.get("message", {}).get("content", []))
+            for event in self.events
+            if event.get("type") == "assistant"
+            and ("model_call_id" in event or "timestamp_ms" not in event)
+        ]
+
+
+class AcpAttempt(Attempt):
+    def _is_response(self, message: Json) -> bool:
+        return "method" not in message and message.get("id") == self.turn["request"]
+
+    @property
+    def result(self) -> Json | None:
+        return next((m.get("result") for m in self.events if self._is_response(m)), None)
+
+    @property
+    def failed_as_text(self) -> bool:
+        return "error" in self.faults
+
+    @property
+    def succeeded(self) -> bool:
+        return (self.result or {}).get("stopReason") == "end_turn" and not self.failed_as_text
+
+    @property
+    def segments(self) -> list[str]:
+        segments: list[list[str]] = [[]]
+        for message in self.events:
+            if self._is_response(message):
+                break
+            match message.get("params"):
+                case {"update": {"sessionUpdate": "tool_call"}}:
+                    segments.append([])
+                case {
+                    "update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}
+                }:
+                    segments[-1].append(str(text))
+        return ["".join(chunks) for chunks in segments if chunks]
+
+
+def attempts_in(call: Call) -> list[Attempt]:
+    records = call.records
+    starts = [index for index, record in enumerate(records) if record["type"] == "turn"]
+    return [
+        (AcpAttempt if records[start]["format"] == "acp" else Attempt)(
+            Call([records[0], *records[start:end]]), records[start]
+        )
+        for start, end in pairwise([*starts, len(records)])
+    ]

@@ -1,0 +1,69 @@
+import contextlib
+import threading
+from pathlib import Path
+
+from common import DEFECTS, Cli, send
+
+FLAGS = ["-p", "--trust", "--output-format=stream-json", "--stream-partial-output"]
+USAGE = {
+    "input": "inputTokens",
+    "output": "outputTokens",
+    "cache_read": "cacheReadTokens",
+    "cache_write": "cacheWriteTokens",
+}
+
+
+class Host:
+    chat = None
+
+    def start(self, prompt):
+        argv = list(FLAGS)
+        if self.chat and "forgets-resume" not in DEFECTS:
+            argv.append(f"--resume={self.chat}")
+        if "stray-positional" in DEFECTS:
+            argv.append("-")
+        if "key-in-argv" in DEFECTS:
+            argv += ["--api-key", "a-key-in-plain-sight"]
+        if "clobbers-config" in DEFECTS:
+            Path(".cursor").mkdir(exist_ok=True)
+            Path(".cursor/cli.json").write_text('{"permissions": {"allow": [], "deny": []}}')
+        self.cli = Cli(*argv)
+        self.cli.write(prompt)
+        with contextlib.suppress(BrokenPipeError):
+            self.cli.process.stdin.close()
+
+    def turn(self, request):
+        self.start(request["text"])
+        reader = threading.Thread(target=self.read, daemon=True)
+        reader.start()
+        reader.join(request.get("timeout"))
+        if reader.is_alive() and "answers-late" in DEFECTS:
+            reader.join(4)
+        if reader.is_alive() and "abandons-turn" in DEFECTS:
+            send(type="done", ok=False, error="timed out")
+        else:
+            self.cli.end()
+            reader.join()
+
+    def read(self):
+        seen = ""
+        for event in self.cli.messages():
+            if event["type"] == "assistant":
+                text = event["message"]["content"][0]["text"]
+                is_delta = "timestamp_ms" in event and "model_call_id" not in event
+                seen += text if is_delta or "doubles-text" in DEFECTS else ""
+                if is_delta or "streams-twice" in DEFECTS:
+                    send(type="text", text=text)
+            elif event["type"] == "result":
+                self.chat = event["session_id"]
+                usage = event.get("usage") and {name: event["usage"][USAGE[name]] for name in USAGE}
+                if "counts-cache-twice" in DEFECTS:
+                    usage["input"] += usage["cache_read"]
+                text = seen if "doubles-text" in DEFECTS else event["result"]
+                return send(type="done", ok=True, text=text, usage=usage)
+        if "hangs-on-crash" in DEFECTS:
+            threading.Event().wait()
+        return send(type="done", ok="trusts-eof" in DEFECTS, text=seen, error=self.cli.cause())
+
+    def close(self):
+        self.cli.end()
