@@ -46,6 +46,9 @@ class Tail:
         self._data += data
         del self._data[: -self._limit]
 
+    def clear(self) -> None:
+        self._data.clear()
+
     @property
     def text(self) -> str:
         return self._data.decode(errors="replace")

@@ -9,15 +9,18 @@ from .terminal import plain
 
 _SIGNS = {
     ErrorKind.KEYCHAIN_LOCKED: "keychain is locked",
-    ErrorKind.NOT_LOGGED_IN: "Authentication required|API key is invalid|Not logged in",
+    ErrorKind.NOT_LOGGED_IN: "Authentication required|API key is invalid|Not logged in|sign in to",
     ErrorKind.UNTRUSTED_WORKSPACE: "Workspace Trust Required",
     ErrorKind.UNKNOWN_MODEL: "Cannot use this model",
-    ErrorKind.USAGE_LIMIT: "hit your usage limit|Named models unavailable",
+    ErrorKind.USAGE_LIMIT: (
+        "hit your usage limit|Named models unavailable|Upgrade your plan|Add a payment method"
+        "|resource_exhausted"
+    ),
     ErrorKind.BAD_CONFIG: "Invalid project config",
     ErrorKind.UNSUPPORTED_OPTION: "error: (unknown )?option '|Sandbox mode is enabled but not",
     ErrorKind.BUSY: "may still be running",
     ErrorKind.CHAT_NOT_FOUND: "chat ID must be a UUID",
-    ErrorKind.NETWORK: "Failed to reach the Cursor API",
+    ErrorKind.NETWORK: r"Failed to reach the Cursor API|\bRetriableError|\[unavailable\]",
 }
 _NOISE = "cursor-retrieval:"
 _SECRET_SHAPES = (
@@ -43,6 +46,20 @@ def explain(output: str, environment: Environment, fallback: TurnError) -> TurnE
                 cause += _cleared_note(environment.cleared)
             return TurnError(kind, cause)
     return quoting(fallback, excerpt(output, environment))
+
+
+def unfinished(status: int | None, dropped_lines: int) -> TurnError:
+    """The error of a CLI that went away before it had answered."""
+    if status is None:
+        ending = "closed its output"
+    elif status < 0:
+        ending = f"was killed by signal {-status}"
+    else:
+        ending = f"exited with status {status}"
+    message = f"the CLI {ending} without a result"
+    if dropped_lines:
+        message += f" (a line over {limits.LINE_BYTES // limits.MIB} MiB was skipped)"
+    return TurnError(ErrorKind.CRASHED if status else ErrorKind.NO_RESULT, message)
 
 
 def excerpt(output: str, environment: Environment) -> str:

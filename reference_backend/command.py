@@ -9,10 +9,13 @@ import anyio
 import click
 
 from . import ErrorKind, Result, Session, Settings, TextDelta, ToolFinished, TurnOptions, limits
+from .events import PlanProposed
+from .modes import MODES, Mode
 from .request import THINKING_LEVELS
 from .settings import FORCE_MODES
 from .tasks import on_stop_signal
 from .terminal import plain
+from .transports import TRANSPORTS, TransportName
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -35,7 +38,18 @@ def _parse_aliases(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]
 @click.argument("prompt", required=False)
 @click.option("--command", metavar="PATH", help="Cursor's CLI, if it is not to be searched for.")
 @click.option(
-    "--transport", type=click.Choice(["print"]), expose_value=False, help="How to talk to the CLI."
+    "--transport",
+    type=click.Choice(TRANSPORTS),
+    default="print",
+    show_default=True,
+    help="How to talk to the CLI.",
+)
+@click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default="code",
+    show_default=True,
+    help="Plan and chat change nothing.",
 )
 @click.option("--workspace", metavar="DIR", default=".", help="Where the agent works.")
 @click.option("--model", metavar="MODEL", help="An id, an alias or cursor-agent/ID.")
@@ -53,6 +67,7 @@ def _parse_aliases(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]
 )
 @click.option("--full-access", is_flag=True, help="Your policy is full access with approvals off.")
 @click.option("--trust-hooks", is_flag=True, help="Let the workspace's hooks run.")
+@click.option("--open-browser", is_flag=True, help="Over ACP, log in with a browser if need be.")
 @click.option(
     "--alias",
     "aliases",
@@ -78,6 +93,8 @@ def run(
     prompt: str | None,
     workspace: str,
     resume: str | None,
+    transport: TransportName,
+    mode: Mode,
     system_prompt_file: BinaryIO | None,
     keep_env: tuple[str, ...],
     as_json: bool,
@@ -101,7 +118,8 @@ def run(
     )
     env = {name: os.environ[name] for name in keep_env if name in os.environ}
     try:
-        session = Session(workspace, Settings(env=env, **given), resume=resume)
+        settings = Settings(env=env, **given)
+        session = Session(workspace, settings, resume=resume, transport=transport, mode=mode)
         result = anyio.run(_take_turn, session, prompt, options, not as_json)
     except BrokenPipeError:
         raise  # Click exits quietly.
@@ -122,12 +140,14 @@ async def _take_turn(session: Session, prompt: str, options: TurnOptions, show: 
     # In a thread, so that a reader who has stopped cannot stop the deadline too.
     in_thread = anyio.to_thread.run_sync
     streamed = []
-    async with on_stop_signal(lambda: turn.cancel()), session.stream(prompt, **options) as turn:
+    async with on_stop_signal(session.cancel), session.stream(prompt, **options) as turn:
         async for event in turn:
             match event:
                 case TextDelta() if show:
                     streamed.append(event.text)
                     await in_thread(_write, sys.stdout, event.text)
+                case PlanProposed():
+                    await in_thread(_note, f"the agent proposes a plan:\n{event.text}")
                 case ToolFinished(status="refused"):
                     await in_thread(_note, f"a {event.name} call was refused: {event.reason}")
     if streamed and not streamed[-1].endswith("\n"):

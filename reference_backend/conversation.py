@@ -1,86 +1,74 @@
 """The course of a turn, from the caller's request to the transport, and what carries over."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import anyio
 
-from .chats import Ledger
 from .discovery import find_cli
 from .environment import Environment
-from .errors import ErrorKind, TurnError
 from .extra_args import check_extra_args
 from .hooks import refuse_hooks
 from .images import load_images
 from .instructions import RULE_PATH, full_prompt, rule_file
 from .launch import Launch
-from .models.catalogue import Catalogue
-from .models.choice import choose_model
-from .print_mode.transport import run_turn
+from .modes import Mode
 from .progress import Progress
 from .request import Request, invalid
 from .settings import Settings
 from .staging.edits import DENY_PLUGIN_MCPS, PROJECT_CONFIG, Edit, OwnFile, Permissions
 from .staging.lease import staged
+from .transports import Transport
 from .user_config import UserConfig
 
 
 class Conversation:
-    def __init__(self, workspace: Path, chat_id: str | None) -> None:
+    def __init__(
+        self, workspace: Path, chat_id: str | None, mode: Mode, transport: Transport
+    ) -> None:
         self.workspace = workspace
         self.chat_id = chat_id
         self._system_prompt: str | None = None
-        self._catalogue = Catalogue()
+        self._mode = mode
+        self._transport = transport
 
     async def take_turn(self, request: Request, settings: Settings, progress: Progress) -> None:
         """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
-        check_extra_args(settings.extra_args, read_only=request.read_only)
+        mode: Mode = "chat" if request.read_only else self._mode
+        check_extra_args(settings.extra_args, read_only=mode != "code")
         if not self.workspace.is_dir():
             raise invalid(f"the workspace {self.workspace} is not a folder")
         images = await anyio.to_thread.run_sync(load_images, request.images)
         environment = Environment.build(os.environ, settings.env)
-        ledger = Ledger(self.workspace, environment)
+        ledger = self._transport.ledger(self.workspace, environment)
         chat = ledger.open(self.chat_id)
         if request.system_prompt is not None:
             self._system_prompt = request.system_prompt
         restate = self.chat_id is not None and chat.lacks(self._system_prompt)
-        command = await find_cli(settings.command, environment)
-        config = UserConfig.read(environment)
-        force = settings.force_for(read_only=request.read_only)
-
-        async def choose(*, refresh: bool) -> str:
-            listing = await self._catalogue.listing(command, environment, config, refresh=refresh)
-            return choose_model(request.model, request.thinking, settings.aliases, listing)
-
+        staged_images = images if self._transport.stages_images else {}
         launch = Launch(
-            command=command,
+            command=await find_cli(settings.command, environment),
             workspace=self.workspace,
             environment=environment,
+            user_config=UserConfig.read(environment),
+            settings=settings,
+            request=request,
             prompt=full_prompt(
-                request.prompt, list(images), self._system_prompt if restate else None
+                request.prompt, list(staged_images), self._system_prompt if restate else None
             ),
-            model=await choose(refresh=False),
+            images=images,
             resume=self.chat_id,
-            read_only=request.read_only,
-            force=force == "always",
-            extra_args=settings.extra_args,
+            may_start_anew=chat.blank,
+            session_mode=self._mode,
+            mode=mode,
         )
-        edits = self._edits(images, settings, config)
-        turn_config = config.unforced() if force == "never" else config
+        edits = self._edits(staged_images, settings, launch.user_config)
         async with staged(self.workspace, edits, environment.state_dir, settings.queue_timeout):
             # Only now, because the turn that we waited for may have written some.
             if not settings.trust_hooks:
                 refuse_hooks(self.workspace, environment.home)
             try:
-                await _launch(launch, turn_config, progress)
-            except TurnError as error:
-                if error.kind is not ErrorKind.UNKNOWN_MODEL or progress.session:
-                    raise
-                # The cached list may have gone stale, and nothing has been spent yet.
-                if (model := await choose(refresh=True)) == launch.model:
-                    raise
-                await _launch(replace(launch, model=model), turn_config, progress)
+                await self._transport.run_turn(launch, progress)
             finally:
                 if progress.session and ledger.record(
                     progress.session, chat, self._system_prompt, ok=progress.succeeded
@@ -95,9 +83,3 @@ class Conversation:
         if settings.deny_plugin_mcps:
             edits[PROJECT_CONFIG] = Permissions([DENY_PLUGIN_MCPS], config.rules)
         return edits
-
-
-async def _launch(launch: Launch, config: UserConfig, progress: Progress) -> None:
-    progress.model = launch.model
-    with config.copied(launch.environment) as private:
-        await run_turn(replace(launch, environment=private), progress)

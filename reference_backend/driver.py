@@ -1,4 +1,4 @@
-"""The backend's door to the conformance suite: `python -m reference_backend.driver print`.
+"""The backend's door to the conformance suite: `python -m reference_backend.driver TRANSPORT`.
 
 One JSON object per line, in and out. The working folder is the workspace.
 """
@@ -12,9 +12,11 @@ from typing import Any
 import anyio
 from anyio.abc import TaskStatus
 
-from . import Session, Settings, TextDelta, ToolFinished, Turn, limits
+from . import Session, Settings, TextDelta, ToolFinished, limits
 from .buffers import Lines
+from .request import PermissionHandler
 from .tasks import on_stop_signal, task_group
+from .transports import TRANSPORTS, TransportName
 
 _FIELD_TYPES: dict[str, type | tuple[type, ...]] = {
     "text": str,
@@ -26,17 +28,19 @@ _FIELD_TYPES: dict[str, type | tuple[type, ...]] = {
     "read_only": bool,
     "full_access": bool,
     "timeout": (int, float),
+    "session": str,
+    "approve": bool,
 }
 
 
 class Driver:
-    def __init__(self) -> None:
-        self._session = Session()
-        self._turns: set[Turn] = set()
+    def __init__(self, transport: TransportName) -> None:
+        self._session = Session(transport=transport)
+        self._has_prompted = False
         self._listening = anyio.CancelScope()
 
     async def serve(self) -> None:
-        async with on_stop_signal(self._stop), task_group() as tasks:
+        async with on_stop_signal(self._stop), self._session, task_group() as tasks:
             with self._listening:
                 async for message in _messages():
                     match message:
@@ -44,29 +48,29 @@ class Driver:
                             with anyio.CancelScope(shield=True):
                                 await tasks.start(self._answer, message)
                         case {"type": "cancel"}:
-                            self._cancel()
+                            self._session.cancel()
             if self._listening.cancel_called:
-                self._cancel()
-
-    def _cancel(self) -> None:
-        for turn in self._turns:
-            turn.cancel()
+                self._session.cancel()
 
     def _stop(self) -> None:
         self._listening.cancel()
-        self._cancel()
+        self._session.cancel()
 
     async def _answer(self, message: dict[str, Any], *, task_status: TaskStatus[None]) -> None:
         fields = {name: message[name] for name in _FIELD_TYPES if message.get(name) is not None}
-        if wrong := [name for name, value in fields.items() if not _is_valid(name, value)]:
-            _send(type="done", ok=False, error=f"wrong type of value for {', '.join(wrong)}")
+        if problem := self._problem(fields):
+            _send(type="done", ok=False, error=problem, session=self._session.id)
             task_status.started()
             return
+        self._has_prompted = True
+        if "session" in fields:
+            self._session.id = fields.pop("session")
+        if "approve" in fields:
+            fields["on_permission"] = _answering(fields.pop("approve"))
         self._session.settings = Settings(
             aliases=fields.pop("aliases", {}), full_access=fields.pop("full_access", False)
         )
         async with self._session.stream(fields.pop("text", ""), **fields) as turn:
-            self._turns.add(turn)
             task_status.started()
             async for event in turn:
                 match event:
@@ -74,12 +78,26 @@ class Driver:
                         _send(type="text", text=event.text)
                     case ToolFinished():
                         _send(type="tool", name=event.name, status=event.status)
-        self._turns.remove(turn)
         result = turn.result
         if result.error:
-            _send(type="done", ok=False, error=result.error.message)
+            _send(type="done", ok=False, error=result.error.message, session=result.session)
         else:
-            _send(type="done", ok=True, text=result.text, usage=result.to_json()["usage"])
+            usage = result.to_json()["usage"]
+            _send(type="done", ok=True, text=result.text, usage=usage, session=result.session)
+
+    def _problem(self, fields: dict[str, Any]) -> str | None:
+        if wrong := [name for name, value in fields.items() if not _is_valid(name, value)]:
+            return f"wrong type of value for {', '.join(wrong)}"
+        if "session" in fields and self._has_prompted:
+            return "only the first prompt may have a session"
+        return None
+
+
+def _answering(approve: bool) -> PermissionHandler:
+    async def answer(_: object) -> bool:
+        return approve
+
+    return answer
 
 
 def _is_valid(name: str, value: object) -> bool:
@@ -104,15 +122,17 @@ def _send(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
-async def _serve() -> None:
-    await Driver().serve()
+async def _serve(transport: TransportName) -> None:
+    await Driver(transport).serve()
 
 
 def main() -> None:
-    if sys.argv[1:] != ["print"]:
-        print("usage: python -m reference_backend.driver print", file=sys.stderr)
-        sys.exit(2)
-    anyio.run(_serve)
+    for transport in TRANSPORTS:
+        if sys.argv[1:] == [transport]:
+            anyio.run(_serve, transport)
+            return
+    print(f"usage: python -m reference_backend.driver {'|'.join(TRANSPORTS)}", file=sys.stderr)
+    sys.exit(2)
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ class Environment:
             ),
         )
 
-    def with_config_dir(self, folder: Path) -> Self:
-        return replace(self, variables={**self.variables, "CURSOR_CONFIG_DIR": str(folder)})
+    def adding(self, **variables: str) -> Self:
+        return replace(self, variables={**self.variables, **variables})
 
     @property
     def home(self) -> Path:

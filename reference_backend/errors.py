@@ -17,6 +17,7 @@ class ErrorKind(StrEnum):
     UNSUPPORTED_OPTION = "unsupported_option"
     USAGE_LIMIT = "usage_limit"
     NETWORK = "network"
+    BAD_REPLY = "bad_reply"
     AGENT_ERROR = "agent_error"
     CRASHED = "crashed"
     NO_RESULT = "no_result"

@@ -1,10 +1,19 @@
 """What happens during a turn, whatever the transport."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from .errors import TurnError
+
 ToolStatus = Literal["ok", "refused", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompted:
+    """The first event of every turn."""
+
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,4 +48,79 @@ class ToolFinished:
     reason: str = ""
 
 
-Event = Started | TextDelta | ThoughtDelta | ToolStarted | ToolFinished
+@dataclass(frozen=True, slots=True)
+class PermissionRequested:
+    id: str
+    tool_id: str
+    """The id of the `ToolStarted`, though a fetch asks under an id of its own."""
+    name: str
+    arguments: Mapping[str, Any]
+    title: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class PermissionAnswered:
+    id: str
+    allowed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PlanProposed:
+    tool_id: str
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    prompt: str
+    options: Mapping[str, str]
+    """Labels by id."""
+    multiple: bool
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionsAsked:
+    tool_id: str
+    title: str
+    questions: Sequence[Question]
+
+
+@dataclass(frozen=True, slots=True)
+class Todo:
+    id: str
+    text: str
+    status: str
+
+
+@dataclass(frozen=True, slots=True)
+class TodosUpdated:
+    todos: Sequence[Todo]
+    merge: bool
+    """They update the list by id, and do not replace it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    """The last event of every turn."""
+
+    text: str
+    error: TurnError | None
+
+
+Event = (
+    Prompted
+    | Started
+    | TextDelta
+    | ThoughtDelta
+    | ToolStarted
+    | ToolFinished
+    | PermissionRequested
+    | PermissionAnswered
+    | PlanProposed
+    | QuestionsAsked
+    | TodosUpdated
+    | Ended
+)

@@ -1,6 +1,6 @@
 """Run a process once: write its input, read both outputs, and never wait on it for ever."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ async def exchange(
     *,
     cwd: Path,
     env: Mapping[str, str],
-    stdin: bytes = b"",
+    stdin: bytes | AsyncIterable[bytes] = b"",
     on_stdout: Callable[[bytes], None],
     on_stderr: Callable[[bytes], None],
     answered: Callable[[], bool] = lambda: False,
@@ -38,7 +38,11 @@ async def exchange(
         assert process.stdin
         # A process that does not read its input says why on stderr.
         with suppress(anyio.BrokenResourceError, ConnectionError):
-            await process.stdin.send(stdin)
+            if isinstance(stdin, bytes):
+                await process.stdin.send(stdin)
+            else:
+                async for data in stdin:
+                    await process.stdin.send(data)
         await process.stdin.aclose()
 
     async def read(stream: ByteReceiveStream | None, consume: Callable[[bytes], None]) -> None:

@@ -1,4 +1,4 @@
-"""Images, which the CLI can only read from a path in the workspace."""
+"""The images of a turn. In print mode the CLI can only read them from the workspace."""
 
 import os
 from collections.abc import Sequence
@@ -8,7 +8,13 @@ from . import limits
 from .files import digest, read_regular
 from .request import invalid
 
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+MEDIA_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+}
 
 
 def load_images(paths: Sequence[str | os.PathLike[str]]) -> dict[str, bytes]:
@@ -16,8 +22,8 @@ def load_images(paths: Sequence[str | os.PathLike[str]]) -> dict[str, bytes]:
     images = {}
     for path in map(Path, paths):
         suffix = path.suffix.lower()
-        if suffix not in _SUFFIXES:
-            raise invalid(f"the image {path} must end in one of {', '.join(_SUFFIXES)}")
+        if suffix not in MEDIA_TYPES:
+            raise invalid(f"the image {path} must end in one of {', '.join(MEDIA_TYPES)}")
         try:
             content = read_regular(path, limits.IMAGE_BYTES)
         except (OSError, ValueError) as error:

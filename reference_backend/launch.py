@@ -1,10 +1,14 @@
-"""A turn with every choice made: all that a transport needs to know."""
+"""A turn that is ready to run: all that a transport needs to know."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .environment import Environment
+from .modes import Mode
+from .request import Request
+from .settings import Force, Settings
+from .user_config import UserConfig
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -12,9 +16,27 @@ class Launch:
     command: Path
     workspace: Path
     environment: Environment
+    user_config: UserConfig
+    settings: Settings
+    request: Request
     prompt: str
-    model: str
+    """The request's prompt, with what the backend adds to it."""
+    images: Mapping[str, bytes] = field(repr=False)
     resume: str | None
-    read_only: bool
-    force: bool
-    extra_args: Sequence[str] = field(repr=False)
+    may_start_anew: bool
+    """Nothing is lost if the CLI lacks the chat to resume."""
+    session_mode: Mode
+    mode: Mode
+
+    @property
+    def read_only(self) -> bool:
+        return self.mode != "code"
+
+    @property
+    def force(self) -> Force:
+        return self.settings.force_for(read_only=self.read_only)
+
+    @property
+    def config(self) -> UserConfig:
+        """What the CLI gets in place of the user's."""
+        return self.user_config.unforced() if self.force == "never" else self.user_config

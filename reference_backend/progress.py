@@ -26,10 +26,10 @@ class Progress:
 
     def emit(self, event: Event) -> None:
         match event:
-            case Started():
-                self.session = event.session
             case TextDelta():
                 self._deltas.append(event.text)
+            case Started():
+                self.session = event.session
             case ToolStarted():
                 if event.id in self._open_tools:
                     return

@@ -1,15 +1,21 @@
 """What the caller asks of one turn."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, get_args
 
 from . import limits
 from .errors import ErrorKind, TurnError
+from .events import PermissionRequested, PlanProposed, QuestionsAsked
 
 Thinking = Literal["off", "low", "medium", "high", "xhigh"]
 THINKING_LEVELS: tuple[Thinking, ...] = get_args(Thinking)
+
+PermissionHandler = Callable[[PermissionRequested], Awaitable[bool]]
+PlanHandler = Callable[[PlanProposed], Awaitable[bool]]
+QuestionHandler = Callable[[QuestionsAsked], Awaitable[Mapping[str, Sequence[str]] | None]]
+"""Gives the ids of the chosen options by question id, or None to skip."""
 
 
 class TurnOptions(TypedDict, total=False):
@@ -21,6 +27,9 @@ class TurnOptions(TypedDict, total=False):
     system_prompt: str | None
     read_only: bool
     timeout: float
+    on_permission: PermissionHandler | None
+    on_plan: PlanHandler | None
+    on_questions: QuestionHandler | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,9 @@ class Request:
     system_prompt: str | None = None
     read_only: bool = False
     timeout: float = limits.TURN_SECONDS
+    on_permission: PermissionHandler | None = None
+    on_plan: PlanHandler | None = None
+    on_questions: QuestionHandler | None = None
 
     def check(self) -> None:
         _check_text("the prompt", self.prompt)

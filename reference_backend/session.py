@@ -3,9 +3,9 @@
 import math
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Self, Unpack
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
@@ -13,12 +13,14 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from .causes import quoting
 from .conversation import Conversation
 from .errors import ErrorKind, TurnError
-from .events import Event
+from .events import Ended, Event, Prompted
+from .modes import MODES, Mode
 from .progress import Progress
 from .request import Request, TurnOptions
 from .result import Result
 from .settings import Settings
 from .tasks import task_group
+from .transports import TransportName, make_transport
 
 
 class Turn:
@@ -29,8 +31,15 @@ class Turn:
         self._scope = anyio.CancelScope()
         self._result: Result | None = None
 
-    def __aiter__(self) -> AsyncIterator[Event]:
-        return self._events
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Event:
+        # A trip through the event loop for each event would cost more than decoding it.
+        try:
+            return self._events.receive_nowait()
+        except (anyio.WouldBlock, anyio.EndOfStream):
+            return await anext(self._events)
 
     def cancel(self) -> None:
         """End the turn. Unless it has succeeded already, its error is `cancelled`."""
@@ -44,7 +53,10 @@ class Turn:
 
 
 class Session:
-    """One chat with Cursor's agent in one workspace. Its turns run one at a time, in order."""
+    """One chat with Cursor's agent in one workspace. Its turns run one at a time, in order.
+
+    Over ACP, `async with` keeps one agent for all of them. Without it, each turn has its own.
+    """
 
     def __init__(
         self,
@@ -52,16 +64,41 @@ class Session:
         settings: Settings | None = None,
         *,
         resume: str | None = None,
+        transport: TransportName = "print",
+        mode: Mode = "code",
     ) -> None:
+        if mode not in MODES:
+            raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
         self.settings = settings or Settings()
         """May be replaced; each turn uses the settings that it started with."""
-        self._conversation = Conversation(Path(os.path.realpath(workspace)), resume)
+        self._transport = make_transport(transport)
+        folder = Path(os.path.realpath(workspace))
+        self._conversation = Conversation(folder, resume, mode, self._transport)
         self._one_at_a_time = anyio.Lock()
+        self._turns: set[Turn] = set()
+        self._exits = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        await self._exits.enter_async_context(self._transport.opened())
+        self._exits.push_async_callback(self._end_turns)
+        return self
+
+    async def __aexit__(self, *exception: Any) -> bool | None:
+        return await self._exits.__aexit__(*exception)
 
     @property
     def id(self) -> str | None:
         """The chat that the next turn resumes."""
         return self._conversation.chat_id
+
+    @id.setter
+    def id(self, chat_id: str | None) -> None:
+        self._conversation.chat_id = chat_id
+
+    def cancel(self) -> None:
+        """Cancel the running turn, and those that wait for it."""
+        for turn in self._turns:
+            turn.cancel()
 
     async def run(self, prompt: str, **options: Unpack[TurnOptions]) -> Result:
         """Take a turn. A failure is a `Result` too, not an exception."""
@@ -79,14 +116,22 @@ class Session:
         turn = Turn(receive)
         with send, receive:
             async with task_group() as tasks:
+                self._turns.add(turn)
                 tasks.start_soon(self._perform, turn, request, self.settings, send)
                 yield turn
                 turn.cancel()
+
+    async def _end_turns(self) -> None:
+        self.cancel()
+        with anyio.CancelScope(shield=True):
+            async with self._one_at_a_time:
+                pass
 
     async def _perform(
         self, turn: Turn, request: Request, settings: Settings, send: MemoryObjectSendStream[Event]
     ) -> None:
         progress = Progress(send.send_nowait)
+        progress.emit(Prompted(request.prompt))
         failure = TurnError(ErrorKind.CANCELLED, "the turn was cancelled")
         try:
             request.check()
@@ -103,4 +148,6 @@ class Session:
         finally:
             lost = failure.kind is ErrorKind.CHAT_NOT_FOUND
             turn._result = progress.finish(None if lost else self.id, failure)
+            progress.emit(Ended(turn._result.text, turn._result.error))
+            self._turns.discard(turn)
             send.close()

@@ -24,6 +24,10 @@ class Settings:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Added to the CLI's environment after ambient credentials have been cleared from it."""
     queue_timeout: float = limits.QUEUE_SECONDS
+    startup_timeout: float = limits.STARTUP_SECONDS
+    """For each request that comes before the prompt, over ACP."""
+    open_browser: bool = False
+    """Let an agent that is signed out open a browser to log in, over ACP."""
 
     def __post_init__(self) -> None:
         if self.force not in FORCE_MODES:

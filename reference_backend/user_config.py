@@ -1,9 +1,9 @@
-"""The user's `cli-config.json`. The CLI saves `--model` there, so it only ever gets a copy."""
+"""The user's `cli-config.json`. The CLI saves each chosen model there, so it gets a copy."""
 
 import json
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -14,6 +14,7 @@ from .files import read_regular
 from .permissions import Rules, parse_config
 
 _NAME = "cli-config.json"
+_ACP_DEFAULTS = "acp-config.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,23 +31,30 @@ class UserConfig:
             return cls(None, {"allow": [], "deny": []})
         return cls(content, parse_config(content, str(path))[1])
 
+    @property
+    def unrestricted(self) -> bool:
+        """Whether the approval mode has the effect of `--force`."""
+        return bool(json.loads(self.content or b"{}").get("approvalMode") == "unrestricted")
+
     def unforced(self) -> Self:
-        """Without the approval mode that has the effect of `--force`."""
-        document = json.loads(self.content or b"{}")
-        if document.get("approvalMode") != "unrestricted":
+        if not (self.content and self.unrestricted):
             return self
-        return replace(self, content=json.dumps({**document, "approvalMode": "allowlist"}).encode())
+        document = {**json.loads(self.content), "approvalMode": "allowlist"}
+        return replace(self, content=json.dumps(document).encode())
 
     @contextmanager
-    def copied(self, environment: Environment) -> Iterator[Environment]:
-        """An environment whose config folder is disposable, but whose chats are the user's."""
-        chats = environment.config_dir / "chats"
-        chats.mkdir(mode=0o700, parents=True, exist_ok=True)
+    def copied(self, environment: Environment, chats: str = "chats") -> Iterator[Environment]:
+        """An environment whose config folder is disposable, but for the user's `chats` folder."""
+        real = environment.config_dir
+        (real / chats).mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(
             prefix="cursor-backend-", ignore_cleanup_errors=True
         ) as name:
             folder = Path(name)
-            (folder / "chats").symlink_to(chats)
+            (folder / chats).symlink_to(real / chats)
             if self.content is not None:
                 (folder / _NAME).write_bytes(self.content)
-            yield environment.with_config_dir(folder)
+            with suppress(FileNotFoundError):
+                defaults = read_regular(real / _ACP_DEFAULTS, limits.CONFIG_BYTES)
+                (folder / _ACP_DEFAULTS).write_bytes(defaults)
+            yield environment.adding(CURSOR_CONFIG_DIR=name)

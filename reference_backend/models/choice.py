@@ -6,36 +6,37 @@ from dataclasses import replace
 
 from ..request import Thinking, invalid
 from .listing import Listing
-from .variants import parse_variants
+from .variants import family_key, parse_variants
 
 FAMILY_ALIASES = ("composer", "grok", "gpt", "opus", "fable", "sonnet")
 _ADDRESS_PREFIX = "cursor-agent/"
-_VENDORS = {"claude", "cursor"}
 _ALIAS_EFFORTS = (None, "high", "medium")
 
 
 def choose_model(
     requested: str | None, thinking: Thinking | None, aliases: Mapping[str, str], listing: Listing
 ) -> str:
-    model = listing.preferred if requested is None else _resolve(requested, aliases, listing.ids)
-    if not re.fullmatch(r"\w[ -~]*", model, re.ASCII):
-        raise invalid(f"{model!r} is not a model id")
+    model = listing.preferred if requested is None else model_name(requested, aliases)
+    if model in FAMILY_ALIASES and model not in listing.ids:
+        model = newest(model, listing.ids)
     return _sibling(model, thinking, listing.ids) if thinking else model
 
 
-def _resolve(requested: str, aliases: Mapping[str, str], ids: Sequence[str]) -> str:
+def model_name(requested: str, aliases: Mapping[str, str]) -> str:
+    """What is left once the address and the user's own aliases are resolved."""
     name = requested.removeprefix(_ADDRESS_PREFIX)
     name = aliases.get(name, name).removeprefix(_ADDRESS_PREFIX)
-    return _newest(name, ids) if name in FAMILY_ALIASES and name not in ids else name
+    if not re.fullmatch(r"\w[ -~]*", name, re.ASCII):
+        raise invalid(f"{name!r} is not a model id")
+    return name
 
 
-def _newest(alias: str, ids: Sequence[str]) -> str:
+def newest(alias: str, ids: Sequence[str]) -> str:
     """With no such family the alias stays, and the CLI's refusal lists what there is."""
     ranks = {}
     for model, variant in parse_variants(ids).items():
-        words = re.split(r"[-.]", variant.family)
-        if {word for word in words if not word.isdecimal()} - _VENDORS == {alias}:
-            version = [int(word) for word in words if word.isdecimal()]
+        names, version = family_key(variant.family)
+        if names == (alias,):
             # The fast variants cost more, so an alias picks one only if it must.
             ranks[model] = (
                 version,

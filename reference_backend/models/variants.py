@@ -1,10 +1,12 @@
 """Model ids, taken apart. Their grammar is irregular, so ids are compared and never built."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 _EFFORTS = {"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 _SWITCHES = {"fast", "thinking"}
+_VENDORS = {"claude", "cursor"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +18,7 @@ class Variant:
 
 
 def parse_variants(ids: Iterable[str]) -> dict[str, Variant]:
-    variants = {model: _parse(model) for model in ids}
+    variants = {model: parse_variant(model) for model in ids}
     families = {variant.family for variant in variants.values()}
     for model, variant in variants.items():
         # Beside gpt-5.1-codex-max-high, the "max" of gpt-5.1-codex-max is no effort.
@@ -25,7 +27,14 @@ def parse_variants(ids: Iterable[str]) -> dict[str, Variant]:
     return variants
 
 
-def _parse(model: str) -> Variant:
+def family_key(family: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """Names and version, which are the same for claude-4.6-opus and claude-opus-4-6."""
+    words = [word for word in re.split(r"[-.]", family) if word not in _VENDORS]
+    names = tuple(word for word in words if not word.isdecimal())
+    return names, tuple(int(word) for word in words if word.isdecimal())
+
+
+def parse_variant(model: str) -> Variant:
     words = model.replace("-extra-high", "-xhigh").split("-")
     effort = None
     switches = set()

@@ -3,19 +3,20 @@
 from collections.abc import Collection
 
 from ..launch import Launch
+from ..modes import CLI_MODES
 
 DROPPABLE_FLAGS = ("--trust", "--stream-partial-output")
 """A build from before one of these runs the turn just as well without it."""
 
 
-def build_argv(launch: Launch, without: Collection[str] = ()) -> list[str]:
+def build_argv(launch: Launch, model: str, without: Collection[str] = ()) -> list[str]:
     argv = [str(launch.command), "-p", "--output-format", "stream-json"]
     argv += [flag for flag in DROPPABLE_FLAGS if flag not in without]
-    argv += ["--model", launch.model]
+    argv += ["--model", model]
     if launch.resume:
         argv += ["--resume", launch.resume]
     if launch.read_only:
-        argv += ["--mode", "ask"]
-    if launch.force:
+        argv += ["--mode", CLI_MODES[launch.mode]]
+    if launch.force == "always":
         argv.append("--force")
-    return [*argv, *launch.extra_args]
+    return [*argv, *launch.settings.extra_args]

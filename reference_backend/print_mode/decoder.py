@@ -1,13 +1,13 @@
 """From the bytes of `--output-format stream-json` to events and a verdict."""
 
-import json
 from typing import Any
 
 from .. import limits
 from ..buffers import Lines, Tail
-from ..events import Started, TextDelta, ThoughtDelta
+from ..events import PlanProposed, Started, TextDelta, ThoughtDelta, ToolStarted
 from ..progress import Progress
 from ..result import Usage
+from ..wire import block_text, parse_line, string
 from .reply import Reply
 from .tools import tool_finished, tool_started
 
@@ -42,42 +42,39 @@ class Decoder:
         for line in lines:
             if self.settled:
                 return
-            text = line.decode("utf-8-sig", "replace")
-            try:
-                event = json.loads(text)
-            except (ValueError, RecursionError):
-                # A broken event may hold the prompt or a file, and explains nothing.
-                if not text.startswith("{"):
-                    self.noise.feed(line + b"\n")
-            else:
-                self._dispatch(event)
+            self._dispatch(parse_line(line, self.noise))
 
     def _dispatch(self, event: Any) -> None:
         emit = self._progress.emit
         match event:
             case {"type": "system", "subtype": "init", "session_id": str(session)}:
-                emit(Started(session, _string(event.get("model")) or None))
+                emit(Started(session, string(event.get("model")) or None))
             case {"type": "thinking", "subtype": "delta", "text": str(text)} if text:
                 emit(ThoughtDelta(text))
             case {"type": "assistant", "message": {"content": list(content)}}:
                 is_delta = "timestamp_ms" in event and "model_call_id" not in event
-                text = "".join(map(_block_text, content))
+                text = "".join(map(block_text, content))
                 self._say(self._reply.delta(text) if is_delta else self._reply.segment(text))
             case {"type": "tool_call", "call_id": str(call_id), "tool_call": dict(call)}:
                 if event.get("subtype") == "started":
                     self._reply.tool_call()
-                    emit(tool_started(call_id, call))
+                    self._start_tool(tool_started(call_id, call))
                 elif event.get("subtype") == "completed":
                     emit(tool_finished(call_id, call))
             case {"type": "result"}:
                 self._settle(event)
 
+    def _start_tool(self, tool: ToolStarted) -> None:
+        self._progress.emit(tool)
+        if tool.name == "createPlan" and (plan := string(tool.arguments.get("plan"))):
+            self._progress.emit(PlanProposed(tool.id, string(tool.arguments.get("name")), plan))
+
     def _settle(self, event: dict[str, Any]) -> None:
-        text = _string(event.get("result"))
+        text = string(event.get("result"))
         if event.get("subtype") != "success" or event.get("is_error"):
-            self.reported_error = text or _string(event.get("error"))
+            self.reported_error = text or string(event.get("error"))
             return
-        self._progress.session = _string(event.get("session_id")) or self._progress.session
+        self._progress.session = string(event.get("session_id")) or self._progress.session
         new, reply = self._reply.finish(text)
         self._say(new)
         self._progress.succeed(reply, _usage(event.get("usage")))
@@ -85,17 +82,6 @@ class Decoder:
     def _say(self, text: str) -> None:
         if text:
             self._progress.emit(TextDelta(text))
-
-
-def _string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def _block_text(block: object) -> str:
-    match block:
-        case {"type": "text", "text": str(text)}:
-            return text
-    return ""
 
 
 def _usage(sent: object) -> Usage | None:

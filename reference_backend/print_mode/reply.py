@@ -5,18 +5,16 @@ with partial output it first sends it as deltas. The result event repeats them a
 glued together. Each method here returns the text that is new.
 """
 
-SEPARATOR = "\n\n"
+from ..segments import SEPARATOR, Segments
 
 
 class Reply:
     def __init__(self) -> None:
-        self._shown: list[str] = []  # What the caller got, separators included.
-        self._said: list[str] = []  # The same without separators.
+        self._text = Segments()
         self._segments: list[str] = []  # As the CLI sent them whole.
         self._pending: list[str] = []  # Deltas that no whole segment has repeated yet.
         self._pending_length = 0
         self._held = ""
-        self._at_boundary = False
 
     def delta(self, text: str) -> str:
         released, self._held = self._held, ""
@@ -27,36 +25,27 @@ class Reply:
         text = released + text
         self._pending.append(text)
         self._pending_length += len(text)
-        return self._show(text)
+        return self._text.add(text)
 
     def segment(self, text: str) -> str:
         streamed = "".join(self._pending)
-        new = self._show(text[len(streamed) :]) if text.startswith(streamed) else ""
+        new = self._text.add(text[len(streamed) :]) if text.startswith(streamed) else ""
         self._segments.append(text)
         self._pending, self._pending_length, self._held = [], 0, ""
-        self._at_boundary = True
+        self._text.end_segment()
         return new
 
     def tool_call(self) -> None:
         if self._held:
             self.segment(self._held)
-        self._at_boundary = True
+        self._text.end_segment()
 
     def finish(self, glued: str) -> tuple[str, str]:
         """The text that is new, and the whole reply."""
-        said = "".join(self._said)
+        said = self._text.said
         if glued.startswith(said):
-            new = self._show(glued[len(said) :])
-            return new, "".join(self._shown)
+            new = self._text.add(glued[len(said) :])
+            return new, self._text.shown
         # Deltas were lost or sent twice, or the result is not the whole reply.
         segments = [text for text in (*self._segments, "".join(self._pending)) if text]
         return "", SEPARATOR.join(segments) if glued in "".join(segments) else glued
-
-    def _show(self, text: str) -> str:
-        if not text:
-            return ""
-        shown = SEPARATOR + text if self._at_boundary and self._said else text
-        self._at_boundary = False
-        self._said.append(text)
-        self._shown.append(shown)
-        return shown

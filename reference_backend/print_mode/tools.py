@@ -4,12 +4,11 @@ from typing import Any
 
 from .. import limits
 from ..events import ToolFinished, ToolStarted, ToolStatus
+from ..refusals import is_refusal
 
 _SUFFIX = "ToolCall"
 _NAMES = {"webFetch": "fetch", "webSearch": "search", "askQuestion": "question", "write": "edit"}
 _REFUSALS = ("rejected", "denied", "skipped")
-# A read that is refused comes as an ordinary error.
-_REFUSING_ERRORS = ("Permission denied", "Hook blocked")
 
 
 def tool_started(call_id: str, call: dict[str, Any]) -> ToolStarted:
@@ -43,7 +42,7 @@ def _outcome(result: object) -> tuple[ToolStatus, str]:
                 if isinstance(details, dict):
                     reason = _reason(details) or outcome
                     refused = outcome.lower().endswith(_REFUSALS)
-                    refused = refused or reason.startswith(_REFUSING_ERRORS)
+                    refused = refused or is_refusal(reason)
                     return "refused" if refused else "failed", reason
     return "failed", "the call has no outcome"
 

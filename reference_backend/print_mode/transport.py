@@ -1,22 +1,64 @@
 """Run one turn in print mode."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
 from .. import limits
 from ..buffers import Tail
-from ..causes import excerpt, explain
+from ..causes import excerpt, explain, unfinished
+from ..chats import Ledger, PrintLedger
+from ..environment import Environment
 from ..errors import ErrorKind, TurnError
 from ..exchange import exchange
 from ..launch import Launch
+from ..models.catalogue import Catalogue
+from ..models.choice import choose_model
 from ..progress import Progress
 from .argv import DROPPABLE_FLAGS, build_argv
 from .decoder import Decoder
 
 
-async def run_turn(launch: Launch, progress: Progress) -> None:
-    """Return once `progress` has succeeded, or raise `TurnError`."""
+class PrintTransport:
+    stages_images = True
+
+    def __init__(self) -> None:
+        self._catalogue = Catalogue()
+
+    def opened(self) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
+    def ledger(self, workspace: Path, environment: Environment) -> Ledger:
+        return PrintLedger(workspace, environment)
+
+    async def run_turn(self, launch: Launch, progress: Progress) -> None:
+        model = await self._choose_model(launch, refresh=False)
+        try:
+            await _run(launch, model, progress)
+        except TurnError as error:
+            if error.kind is not ErrorKind.UNKNOWN_MODEL or progress.session:
+                raise
+            # The cached list may have gone stale, and nothing has been spent yet.
+            if (fresh := await self._choose_model(launch, refresh=True)) == model:
+                raise
+            await _run(launch, fresh, progress)
+
+    async def _choose_model(self, launch: Launch, *, refresh: bool) -> str:
+        listing = await self._catalogue.listing(
+            launch.command, launch.environment, launch.user_config, refresh=refresh
+        )
+        request = launch.request
+        return choose_model(request.model, request.thinking, launch.settings.aliases, listing)
+
+
+async def _run(launch: Launch, model: str, progress: Progress) -> None:
+    progress.model = model
     dropped: set[str] = set()
     while True:
         try:
-            return await _attempt(build_argv(launch, dropped), launch, progress)
+            with launch.config.copied(launch.environment) as private:
+                argv = build_argv(launch, model, dropped)
+                return await _attempt(argv, replace(launch, environment=private), progress)
         except TurnError as error:
             unknown = {f for f in DROPPABLE_FLAGS if f"unknown option '{f}'" in error.message}
             if progress.session or unknown <= dropped:
@@ -50,13 +92,4 @@ async def _attempt(argv: list[str], launch: Launch, progress: Progress) -> None:
 def _failure(decoder: Decoder, status: int | None) -> TurnError:
     if decoder.reported_error is not None:
         return TurnError(ErrorKind.AGENT_ERROR, "the CLI reported an error")
-    if status is None:
-        ending = "closed its output"
-    elif status < 0:
-        ending = f"was killed by signal {-status}"
-    else:
-        ending = f"exited with status {status}"
-    message = f"the CLI {ending} without a result"
-    if decoder.dropped_lines:
-        message += f" (a line over {limits.LINE_BYTES // limits.MIB} MiB was skipped)"
-    return TurnError(ErrorKind.CRASHED if status else ErrorKind.NO_RESULT, message)
+    return unfinished(status, decoder.dropped_lines)

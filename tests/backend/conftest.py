@@ -54,6 +54,19 @@ def session(fake, workspace):
 
 
 @pytest.fixture
+def until():
+    """Reads a turn's events up to the first of a type, and returns that one."""
+
+    async def until(turn, kind):
+        async for event in turn:
+            if isinstance(event, kind):
+                return event
+        pytest.fail(f"the turn had no {kind.__name__}: {turn.result}")
+
+    return until
+
+
+@pytest.fixture
 def write():
     def write(path, content):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -96,16 +96,26 @@ def test_control_codes_reach_a_pipe_but_not_a_terminal(fake, backend):
         assert shown.readline() == b"ab\r\n"
 
 
+@pytest.fixture(params=["print", "acp"])
+def transport(request):
+    return request.param
+
+
 @pytest.fixture
-def driver(spawn):
-    return spawn(sys.executable, "-P", "-m", "reference_backend.driver", "print")
+def start_driver(spawn, transport):
+    return lambda: spawn(sys.executable, "-P", "-m", "reference_backend.driver", transport)
+
+
+@pytest.fixture
+def driver(start_driver):
+    return start_driver()
 
 
 def lines(*messages):
     return "".join(f"{json.dumps(message)}\n" for message in messages).encode()
 
 
-def test_the_driver_answers_each_prompt_once(fake, script, driver):
+def test_the_driver_answers_each_prompt_once(fake, script, driver, transport):
     script([{"shell": "make"}, {"say": "noted"}], [{"shell": "make"}, {"recall": "word-one"}])
     stdin = b"not json\n" + lines(
         {"type": "prompt", "text": "hi", "images": [1]},
@@ -118,9 +128,32 @@ def test_the_driver_answers_each_prompt_once(fake, script, driver):
     done = [answer for answer in answers if answer["type"] == "done"]
     assert (status, [answer.get("text") for answer in done]) == (0, [None, "noted", "word-one"])
     assert "images" in done[0]["error"]
-    assert list(done[1]["usage"]) == ["input", "output", "cache_read", "cache_write"]
+    counts = ["input", "output", "cache_read", "cache_write"] if transport == "print" else []
+    assert list(done[1]["usage"] or ()) == counts
     assert [answer["status"] for answer in answers if answer["type"] == "tool"] == ["ok", "refused"]
     assert fake.turns()[1]["model"] == "gpt-5.5-low"
+
+
+def test_a_new_driver_resumes_and_approves(script, start_driver, transport):
+    script([{"say": "noted"}], [{"shell": "make"}, {"recall": "word-one"}])
+    _, stdout, _ = finish(start_driver(), lines({"type": "prompt", "text": "Keep word-one"}))
+    chat = json.loads(stdout.splitlines()[-1])["session"]
+    prompt = {"type": "prompt", "text": "Which?", "session": chat, "approve": True}
+    _, stdout, _ = finish(start_driver(), lines(prompt, prompt))
+    answers = [json.loads(line) for line in stdout.splitlines()]
+    done = {answer["ok"]: answer for answer in answers if answer["type"] == "done"}
+    assert (done[True]["text"], done[True]["session"]) == ("word-one", chat)
+    assert "only the first prompt" in done[False]["error"]
+    [tool] = [answer for answer in answers if answer["type"] == "tool"]
+    assert tool["status"] == ("ok" if transport == "acp" else "refused")
+
+
+def test_a_plan_is_shown(fake, script, backend, transport):
+    script([{"plan": {"name": "Tidy", "text": "1. Sweep"}}, {"say": "Done"}])
+    status, stdout, stderr = finish(backend("hi", "--transport", transport, "--mode", "plan"))
+    assert (status, stdout, fake.turns()[0]["mode"]) == (0, "Done\n", "plan")
+    assert "1. Sweep" in stderr
+    assert not fake.processes()
 
 
 @pytest.mark.parametrize("how", ["message", "signal"])
@@ -133,5 +166,6 @@ def test_the_driver_cancels(fake, script, driver, how):
         driver.terminate()
         driver.wait()
     _, stdout, _ = finish(driver, lines({"type": "cancel"}) if how == "message" else b"")
-    assert json.loads(stdout) == {"type": "done", "ok": False, "error": "the turn was cancelled"}
+    failure = {"type": "done", "ok": False, "error": "the turn was cancelled"}
+    assert json.loads(stdout) == {**failure, "session": fake.turns()[0]["session"]}
     assert not fake.processes()

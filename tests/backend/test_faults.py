@@ -59,10 +59,10 @@ async def test_the_verdict_stands_after_the_result(fake, script, session, after)
     assert (result.ok, result.text, fake.processes()) == (True, "done", [])
 
 
-async def test_cancelling_after_the_result_keeps_the_verdict(shell_cli):
+async def test_cancelling_after_the_result_keeps_the_verdict(shell_cli, until):
     async with shell_cli(f"{RESULT}; exec sleep 600").stream("hi") as turn:
-        async for _ in turn:
-            turn.cancel()
+        await until(turn, TextDelta)
+        turn.cancel()
     assert (turn.result.ok, turn.result.text) == (True, "done")
 
 
@@ -115,7 +115,7 @@ async def test_the_deadline(fake, script, session, workspace):
     assert (fake.processes(), list(workspace.iterdir())) == ([], [])
 
 
-async def test_a_child_in_its_own_session_is_ended_too(shell_cli):
+async def test_a_child_in_its_own_session_is_ended_too(until, shell_cli):
     child = """import json, os, signal
 os.setsid()
 print(json.dumps({"type": "thinking", "subtype": "delta", "text": str(os.getpid())}), flush=True)
@@ -123,7 +123,7 @@ signal.pause()"""
     async with shell_cli(shlex.join([sys.executable, "-c", child]) + " & wait").stream(
         "hi"
     ) as turn:
-        process = psutil.Process(int((await anext(aiter(turn))).text))
+        process = psutil.Process(int((await until(turn, TextDelta)).text))
     assert not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 

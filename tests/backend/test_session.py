@@ -17,7 +17,8 @@ async def test_events_arrive_while_the_turn_runs(fake, session, workspace, write
             kinds.append(type(event).__name__)
             if kinds[-1] == "ToolFinished":
                 fake.release()
-    assert " ".join(kinds) == "Started ThoughtDelta TextDelta ToolStarted ToolFinished TextDelta"
+    between = "Started ThoughtDelta TextDelta ToolStarted ToolFinished TextDelta"
+    assert kinds == ["Prompted", *between.split(), "Ended"]
     result = turn.result
     assert (result.ok, result.text, result.usage) == (True, "One\n\nTwo", Usage(1, 2, 3, 4))
     assert (result.session, result.model) == (fake.turns()[0]["session"], fake.turns()[0]["model"])

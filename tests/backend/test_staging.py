@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import anyio
 import pytest
 
-from reference_backend import ErrorKind, Session, Settings
+from reference_backend import ErrorKind, Session, Settings, Started
 
 pytestmark = pytest.mark.anyio
 OURS = "Mcp(plugin-*:*)"
@@ -25,7 +25,7 @@ def config(workspace):
 
 
 @pytest.fixture
-def running(fake, workspace):
+def running(fake, workspace, until):
     """Keeps a turn going for the length of a block. Other prompts are answered at once."""
     recall = {"when": "Which", "steps": [{"recall": r"word-\w+"}]}
     fake.script({"turns": [{"when": "Wait", "steps": ["hang"]}, recall]})
@@ -33,7 +33,7 @@ def running(fake, workspace):
     @asynccontextmanager
     async def running(**options):
         async with Session(workspace).stream("Wait", **options) as turn:
-            await anext(aiter(turn))
+            await until(turn, Started)
             yield turn
 
     return running

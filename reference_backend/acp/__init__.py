@@ -1,0 +1,1 @@
+"""The transport that keeps `cursor-agent acp` running, and speaks JSON-RPC to it."""

@@ -1,0 +1,140 @@
+"""The agent's process, with JSON-RPC on its pipes."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+
+from .. import limits
+from ..buffers import Tail
+from ..causes import excerpt, explain, quoting, unfinished
+from ..environment import Environment
+from ..errors import ErrorKind, TurnError
+from ..exchange import exchange
+from ..wire import Json
+from .rpc import Answer, Incoming, Rpc
+
+
+class Call:
+    """A request of ours."""
+
+    def __init__(self) -> None:
+        self._done = anyio.Event()
+        self._answer: Answer | TurnError = {}
+
+    def settle(self, answer: Answer | TurnError) -> None:
+        self._answer = answer
+        self._done.set()
+
+    async def wait(self) -> None:
+        await self._done.wait()
+
+    async def result(self) -> Json:
+        """Raise `RpcError` if the agent refused, and `TurnError` if it is gone."""
+        await self.wait()
+        if isinstance(self._answer, Exception):
+            raise self._answer
+        return self._answer
+
+
+class Connection:
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.on_request: Callable[[Incoming], None] = lambda request: None
+        self.on_update: Callable[[Json], None] = lambda params: None
+        self.failure: TurnError | None = None
+        """Why there is no agent any more."""
+        self.has_died = False
+        """It went without our ending it."""
+        self.rpc = Rpc(self._send, lambda request: self.on_request(request), self._on_notification)
+        # Unbounded, so that an agent which has stopped reading cannot block an answer or a cancel.
+        self._outbox, self._stdin = anyio.create_memory_object_stream[bytes](math.inf)
+        self._stderr = Tail(limits.STDERR_BYTES)
+        self._calls: set[Call] = set()
+        self._running = anyio.CancelScope()
+        self._gone = anyio.Event()
+
+    @property
+    def idle(self) -> bool:
+        """The agent is alive, and owes no answer."""
+        return not (self.failure or self._calls)
+
+    @property
+    def diagnostics(self) -> str:
+        return excerpt(self._output, self.environment)
+
+    async def run(self, argv: Sequence[str], cwd: Path) -> None:
+        """Return when the process is gone, having failed every call that it left open."""
+        failure = TurnError(ErrorKind.CANCELLED, "the session was closed")
+        try:
+            with self._running, self._outbox, self._stdin:
+                status = await exchange(
+                    argv,
+                    cwd=cwd,
+                    env=self.environment.variables,
+                    stdin=self._stdin,
+                    on_stdout=self.rpc.feed,
+                    on_stderr=self._stderr.feed,
+                )
+                self.has_died = True
+                self.rpc.close()
+                ending = unfinished(status, self.rpc.dropped_lines)
+                failure = explain(self._output, self.environment, ending)
+        except TurnError as error:
+            failure = error
+        finally:
+            self.failure = failure
+            while self._calls:
+                self._calls.pop().settle(failure)
+            self._gone.set()
+
+    async def close(self) -> None:
+        """End the process group. An idle agent first gets a moment to leave by itself."""
+        self._outbox.close()
+        with anyio.move_on_after(limits.EXIT_GRACE_SECONDS if self.idle else 0, shield=True):
+            await self._gone.wait()
+        self._running.cancel()
+        with anyio.CancelScope(shield=True):
+            await self._gone.wait()
+
+    def start(
+        self, method: str, params: Json, on_answer: Callable[[], None] = lambda: None
+    ) -> Call:
+        call = Call()
+
+        def answered(answer: Answer) -> None:
+            self._calls.discard(call)
+            call.settle(answer)
+            on_answer()
+
+        if self.failure:
+            call.settle(self.failure)
+        else:
+            self._calls.add(call)
+            self.rpc.request(method, params, answered)
+        return call
+
+    async def call(self, method: str, params: Json, timeout: float) -> Json:
+        with anyio.move_on_after(timeout):
+            return await self.start(method, params).result()
+        error = TurnError(ErrorKind.TIMEOUT, f"the agent did not answer {method} in {timeout:g} s")
+        raise quoting(error, self.diagnostics)
+
+    def forget_output(self) -> None:
+        """What the agent said in earlier turns does not explain a failure in this one."""
+        self._stderr.clear()
+        self.rpc.noise.clear()
+
+    @property
+    def _output(self) -> str:
+        return f"{self.rpc.noise.text}\n{self._stderr.text}"[-limits.STDERR_BYTES :]
+
+    def _send(self, data: bytes) -> None:
+        with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
+            self._outbox.send_nowait(data)
+
+    def _on_notification(self, method: str, params: Json) -> None:
+        if method == "session/update":
+            self.on_update(params)

@@ -1,0 +1,99 @@
+"""From the updates of one prompt to events and a verdict."""
+
+import re
+
+from ..errors import ErrorKind, TurnError
+from ..events import TextDelta, ThoughtDelta, Todo, TodosUpdated
+from ..progress import Progress
+from ..segments import Segments
+from ..wire import Json, block_text, mappings, string
+from .tools import ToolCall
+
+# A failure is one whole chunk, while a reply that quotes one comes in token-sized pieces.
+_FAILURE = re.compile(
+    r"\n\n(Error: (Retriable|NonRetriable|ActionRequired)Error: "
+    r"|(Upgrade your plan|Please sign in|Add a payment method|Check your settings)"
+    r" to continue\W*\Z)"
+    r"|(\n\n)?Error: \w+: \[[a-z_]+\] "
+)
+
+
+class Decoder:
+    def __init__(self, progress: Progress) -> None:
+        self.reported_error = ""
+        """The latest chunk, if it reads as a failure. It is held back until more comes."""
+        self._progress = progress
+        self._emit = progress.emit
+        self._text = Segments()
+        self._tools: dict[str, ToolCall] = {}
+
+    def update(self, update: Json) -> None:
+        match update.get("sessionUpdate"):
+            case "agent_message_chunk":
+                if text := block_text(update.get("content")):
+                    self._release()
+                    if _FAILURE.match(text):
+                        self.reported_error = text
+                    else:
+                        self._emit(TextDelta(self._text.add(text)))
+            case "agent_thought_chunk":
+                if text := block_text(update.get("content")):
+                    self._emit(ThoughtDelta(text))
+            case "tool_call" | "tool_call_update":
+                self._update_tool(update)
+            case "plan":
+                self._emit(TodosUpdated(todos(update.get("entries")), merge=False))
+
+    def tool(self, call_id: str) -> ToolCall | None:
+        """A call that the agent is asking about, and that the caller should know of by now."""
+        if (call := self._tools.get(call_id)) and not call.announced:
+            self._emit(call.start())
+        return call
+
+    def close(self) -> None:
+        for call_id in self._tools:
+            self.tool(call_id)
+
+    def settle(self, result: Json) -> TurnError | None:
+        """Succeed, or return why not."""
+        reason = result.get("stopReason")
+        if reason == "cancelled":
+            return TurnError(ErrorKind.CANCELLED, "the agent cancelled the turn")
+        if reason != "end_turn":
+            return TurnError(ErrorKind.AGENT_ERROR, f"the agent stopped early ({reason})")
+        if self.reported_error:
+            return TurnError(ErrorKind.AGENT_ERROR, "the CLI reported an error")
+        self._progress.succeed(self._text.shown, None)
+        return None
+
+    def _release(self) -> None:
+        if self.reported_error:
+            self._emit(TextDelta(self._text.add(self.reported_error)))
+            self.reported_error = ""
+
+    def _update_tool(self, update: Json) -> None:
+        call_id = string(update.get("toolCallId"))
+        is_new = call_id not in self._tools
+        if is_new:
+            if update["sessionUpdate"] != "tool_call":
+                return  # What is left of a call from an earlier turn.
+            self._release()
+            self._text.end_segment()
+            self._tools[call_id] = ToolCall(call_id)
+        call = self._tools[call_id]
+        if call.finished:
+            return
+        call.merge(update)
+        status = call.fields.get("status", "pending")
+        # The arguments often come only with the next update.
+        if not call.announced and (call.arguments or not is_new or status != "pending"):
+            self._emit(call.start())
+        if status in ("completed", "failed"):
+            self._emit(call.finish())
+
+
+def todos(rows: object) -> list[Todo]:
+    return [
+        Todo(string(row.get("id")) or str(n), string(row.get("content")), string(row.get("status")))
+        for n, row in enumerate(mappings(rows))
+    ]

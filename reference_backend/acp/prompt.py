@@ -1,0 +1,67 @@
+"""One `session/prompt`: send it, follow it, and cancel it."""
+
+import base64
+from pathlib import PurePath
+
+import anyio
+
+from .. import limits
+from ..causes import explain
+from ..images import MEDIA_TYPES
+from ..launch import Launch
+from ..path_gate import PathGate
+from ..progress import Progress
+from ..tasks import task_group
+from ..wire import Json, mapping
+from .agent import Agent
+from .decisions import Decisions
+from .decoder import Decoder
+from .desk import Desk
+
+
+async def run_prompt(agent: Agent, gate: PathGate, launch: Launch, progress: Progress) -> None:
+    connection, session = agent.connection, agent.session_id
+    between_turns = connection.on_request, connection.on_update
+    decoder = Decoder(progress)
+    refusal = f"this turn is in {launch.mode} mode" if launch.read_only else None
+
+    def on_update(params: Json) -> None:
+        if params.get("sessionId") == session:
+            decoder.update(mapping(params.get("update")))
+
+    def leave() -> None:
+        """From here on, nothing that the agent sends belongs to this turn."""
+        connection.on_request, connection.on_update = between_turns
+        desk.close()
+        decoder.close()
+
+    async with task_group() as tasks:
+        desk = Desk(connection.rpc, gate, tasks, Decisions(launch, progress, decoder), refusal)
+        connection.on_request, connection.on_update = desk.receive, on_update
+        params = {"sessionId": session, "prompt": _blocks(launch)}
+        call = connection.start("session/prompt", params, on_answer=leave)
+        try:
+            await call.wait()
+        except anyio.get_cancelled_exc_class():
+            # The cancel goes first, or the agent would take our answers for mere refusals.
+            connection.rpc.notify("session/cancel", {"sessionId": session})
+            desk.close()
+            with anyio.move_on_after(limits.CANCEL_GRACE_SECONDS, shield=True):
+                await call.wait()
+            raise
+        finally:
+            leave()
+    if failure := decoder.settle(await call.result()):
+        raise explain(decoder.reported_error, launch.environment, failure)
+
+
+def _blocks(launch: Launch) -> list[Json]:
+    images = [
+        {
+            "type": "image",
+            "mimeType": MEDIA_TYPES[PurePath(name).suffix],
+            "data": base64.b64encode(content).decode(),
+        }
+        for name, content in launch.images.items()
+    ]
+    return [{"type": "text", "text": launch.prompt}, *images]

@@ -1,0 +1,108 @@
+"""JSON-RPC 2.0, one message a line. Bytes in, bytes and callbacks out."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+from .. import limits
+from ..buffers import Lines, Tail
+from ..wire import Json, mapping, parse_line, string
+
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+AUTHENTICATION_REQUIRED = -32000
+RESOURCE_NOT_FOUND = -32002
+
+
+class RpcError(Exception):
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+Answer = Json | RpcError
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Incoming:
+    """A request from the agent."""
+
+    id: object
+    method: str
+    params: Json
+
+
+class Rpc:
+    def __init__(
+        self,
+        send: Callable[[bytes], None],
+        on_request: Callable[[Incoming], None],
+        on_notification: Callable[[str, Json], None],
+    ) -> None:
+        self.noise = Tail(limits.STDERR_BYTES)
+        """Lines of plain text, which may explain a failure."""
+        self._send = send
+        self._on_request = on_request
+        self._on_notification = on_notification
+        self._lines = Lines(limits.LINE_BYTES)
+        self._ids = count(1)
+        self._pending: dict[int, Callable[[Answer], None]] = {}
+
+    @property
+    def dropped_lines(self) -> int:
+        return self._lines.dropped
+
+    def request(self, method: str, params: Json, on_answer: Callable[[Answer], None]) -> None:
+        """`on_answer` runs before any later message is looked at."""
+        number = next(self._ids)
+        self._pending[number] = on_answer
+        self._write(id=number, method=method, params=params)
+
+    def notify(self, method: str, params: Json) -> None:
+        self._write(method=method, params=params)
+
+    def respond(self, request: Incoming, answer: Answer) -> None:
+        if isinstance(answer, RpcError):
+            self._write(id=request.id, error={"code": answer.code, "message": str(answer)})
+        else:
+            self._write(id=request.id, result=answer)
+
+    def feed(self, data: bytes) -> None:
+        self._receive(self._lines.feed(data))
+
+    def close(self) -> None:
+        self._receive(self._lines.close())
+
+    def _receive(self, lines: list[bytes]) -> None:
+        for line in lines:
+            message = mapping(parse_line(line, self.noise))
+            # The agent numbers its own requests, from 0, so an id alone says nothing.
+            if "method" in message:
+                method, params = string(message["method"]), mapping(message.get("params"))
+                if "id" in message:
+                    self._on_request(Incoming(message["id"], method, params))
+                else:
+                    self._on_notification(method, params)
+            elif type(number := message.get("id")) is int and number in self._pending:
+                if message.get("error") is not None:
+                    self._pending.pop(number)(_error(mapping(message["error"])))
+                elif "result" in message:
+                    self._pending.pop(number)(mapping(message["result"]))
+
+    def _write(self, **fields: object) -> None:
+        line = json.dumps({"jsonrpc": "2.0", **fields}, separators=(",", ":"))
+        self._send(f"{line}\n".encode())
+
+
+def _error(sent: Json) -> RpcError:
+    """The message is only the code's name. The reason is in `data`, whose shape varies."""
+    match data := sent.get("data"):
+        case {"message": str(reason)} | {"details": str(reason)} | str(reason):
+            pass
+        case _:
+            reason = json.dumps(data) if data else ""
+    code = sent.get("code")
+    message = ": ".join(filter(None, (string(sent.get("message")), reason)))
+    return RpcError(code if isinstance(code, int) else INTERNAL_ERROR, message)

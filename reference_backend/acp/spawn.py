@@ -1,0 +1,37 @@
+"""Start `cursor-agent acp`, and end it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from ..environment import Environment
+from ..path_gate import PathGate
+from ..settings import Settings
+from ..staging.git import repository_root
+from ..tasks import task_group
+from ..user_config import UserConfig
+from .agent import Agent
+from .connection import Connection
+from .desk import Desk
+
+
+@asynccontextmanager
+async def spawned(
+    command: Path, workspace: Path, environment: Environment, config: UserConfig, settings: Settings
+) -> AsyncIterator[tuple[Agent, PathGate]]:
+    if not settings.open_browser:
+        environment = environment.adding(NO_OPEN_BROWSER="1")
+    environment.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    root = repository_root(workspace) or workspace
+    with (
+        config.copied(environment, "acp-sessions") as private,
+        PathGate(root, environment.state_dir / "audit.jsonl") as gate,
+    ):
+        async with task_group() as tasks:
+            connection = Connection(private)
+            connection.on_request = Desk(connection.rpc, gate, tasks).receive
+            tasks.start_soon(connection.run, [str(command), *settings.extra_args, "acp"], workspace)
+            try:
+                yield Agent(connection, settings), gate
+            finally:
+                await connection.close()

@@ -1,0 +1,150 @@
+"""Run turns on one agent, and replace it when it has died or no longer fits."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup, TaskStatus
+
+from ..chats import Ledger, lost
+from ..environment import Environment
+from ..errors import TurnError
+from ..events import Started
+from ..launch import Launch
+from ..path_gate import PathGate
+from ..progress import Progress
+from ..tasks import task_group
+from .agent import Agent, unsupported
+from .model_change import change_model
+from .prompt import run_prompt
+from .rpc import AUTHENTICATION_REQUIRED, RpcError
+from .spawn import spawned
+
+
+@dataclass(frozen=True, slots=True)
+class _Running:
+    agent: Agent
+    gate: PathGate
+    conditions: object = field(repr=False)
+    gone: anyio.Event
+    dismissed: anyio.Event = field(default_factory=anyio.Event)
+
+    def fits(self, launch: Launch) -> bool:
+        return (
+            self.agent.connection.idle
+            and self.agent.session_id == launch.resume
+            and self.conditions == _conditions(launch)
+        )
+
+
+class AcpTransport:
+    stages_images = False
+
+    def __init__(self) -> None:
+        self._tasks: TaskGroup | None = None
+        self._running: _Running | None = None
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        if self._tasks:
+            raise RuntimeError("the session is open already, or is running a turn")
+        async with task_group() as self._tasks:
+            try:
+                yield
+            finally:
+                self._tasks = None
+                await self._dismiss()
+
+    def ledger(self, workspace: Path, environment: Environment) -> Ledger:
+        # Neither transport can resume the other's chats.
+        return Ledger(workspace, environment.state_dir / "acp-chats")
+
+    async def run_turn(self, launch: Launch, progress: Progress) -> None:
+        if self._tasks is None:
+            async with self.opened():
+                return await self.run_turn(launch, progress)
+        if self._running and self._running.fits(launch):
+            connection = self._running.agent.connection
+            connection.forget_output()
+            try:
+                return await self._attempt(self._running, launch, progress)
+            except TurnError:
+                # It may have died since the last turn. Until the prompt, nothing is spent.
+                if progress.session or not connection.has_died:
+                    raise
+        await self._dismiss()
+        return await self._attempt(await self._tasks.start(self._keep, launch), launch, progress)
+
+    async def _attempt(self, running: _Running, launch: Launch, progress: Progress) -> None:
+        agent = running.agent
+        agent.settings = launch.settings
+        try:
+            if agent.session_id is None:
+                await _start_up(agent, launch)
+            if launch.images and not agent.takes_images:
+                raise unsupported("it takes no images")
+            await agent.set_mode(launch.mode)
+            progress.model = await change_model(agent, launch.request)
+            assert agent.session_id
+            progress.emit(Started(agent.session_id, agent.offer.current_name))
+            await run_prompt(agent, running.gate, launch, progress)
+        except RpcError as error:
+            raise agent.failure(error) from None
+        finally:
+            if not progress.succeeded:
+                progress.diagnostics = agent.connection.diagnostics
+            # The login is read at spawn, so an agent with no session is of no more use.
+            if not (agent.session_id and agent.connection.idle):
+                await self._dismiss()
+
+    async def _keep(self, launch: Launch, *, task_status: TaskStatus[_Running]) -> None:
+        """The agent's own task, which outlives the turn that started it."""
+        gone = anyio.Event()
+        try:
+            async with spawned(
+                launch.command, launch.workspace, launch.environment, launch.config, launch.settings
+            ) as (agent, gate):
+                running = self._running = _Running(agent, gate, _conditions(launch), gone)
+                task_status.started(running)
+                await running.dismissed.wait()
+        finally:
+            gone.set()
+
+    async def _dismiss(self) -> None:
+        running, self._running = self._running, None
+        if running:
+            running.dismissed.set()
+            with anyio.CancelScope(shield=True):
+                await running.gone.wait()
+
+
+def _conditions(launch: Launch) -> object:
+    """What an agent takes in only as it starts."""
+    settings, config = launch.settings, launch.config
+    return (
+        (launch.command, launch.environment.variables, list(settings.extra_args)),
+        (config.rules, config.unrestricted, settings.deny_plugin_mcps),
+    )
+
+
+async def _start_up(agent: Agent, launch: Launch) -> None:
+    await agent.initialize(files=launch.session_mode == "code")
+    try:
+        await _open_chat(agent, launch)
+    except RpcError as error:
+        if error.code != AUTHENTICATION_REQUIRED:
+            raise
+        await agent.log_in(error)
+        await _open_chat(agent, launch)
+
+
+async def _open_chat(agent: Agent, launch: Launch) -> None:
+    if launch.resume:
+        refusal = await agent.load_session(launch.workspace, launch.resume)
+        if refusal is None:
+            return
+        if not launch.may_start_anew:
+            raise lost(launch.resume, refusal)
+    await agent.new_session(launch.workspace)

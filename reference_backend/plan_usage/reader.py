@@ -1,0 +1,65 @@
+"""Gets a token, asks for the usage, and says whose it is."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+
+import anyio
+
+from ..environment import Environment
+from ..errors import ErrorKind, TurnError
+from .credential import Credential, well_formed
+from .endpoint import endpoint
+from .reply import Drift, decode
+from .service import call
+from .stores import stored_token
+from .usage import PlanUsage
+
+USAGE = "/aiserver.v1.DashboardService/GetCurrentPeriodUsage"
+_EXCHANGE = "/auth/exchange_user_api_key"
+_KEYCHAIN_SECONDS = 60.0
+
+
+async def read_plan_usage(
+    *, api_key: str | None = None, account: str | None = None, env: Mapping[str, str] | None = None
+) -> PlanUsage:
+    """The usage of the `account` that `api_key` belongs to, or else of the stored login.
+
+    `env` is laid over this process's environment. Raises `TurnError`.
+    """
+    environment = Environment.build(os.environ, env or {})
+    address = endpoint(environment.variables.get("CURSOR_API_ENDPOINT"))
+    if api_key is not None:
+        token = await _exchange(address, api_key, account)
+    elif account is not None:
+        # The stored login may well be someone else's.
+        raise TurnError(ErrorKind.INVALID_INPUT, f"account {account!r} needs its API key")
+    else:
+        token = await _stored(environment)
+    reply = await call(address, USAGE, token)
+    user = token.user()
+    try:
+        return decode(reply, f"{token.source} ({user})" if user else token.source)
+    except Drift as drift:
+        message = f"Cursor's usage reply has changed: {token.quote(str(drift))}"
+        raise TurnError(ErrorKind.BAD_REPLY, message) from None
+
+
+async def _exchange(address: str, api_key: str, account: str | None) -> Credential:
+    source = "the given API key" if account is None else f"the API key of account {account!r}"
+    if not well_formed(api_key):
+        raise TurnError(ErrorKind.INVALID_INPUT, f"{source} is empty or has stray characters")
+    key = Credential(api_key, source, "Log in to Cursor's dashboard and make a new key.")
+    reply = await call(address, _EXCHANGE, key)
+    if not well_formed(reply.get("accessToken")):
+        raise TurnError(ErrorKind.BAD_REPLY, f"Cursor gave no usable accessToken for {source}")
+    return replace(key, secret=reply["accessToken"], parent=api_key)
+
+
+async def _stored(environment: Environment) -> Credential:
+    # macOS may hold the thread in a dialog that nobody answers.
+    with anyio.move_on_after(_KEYCHAIN_SECONDS):
+        return await anyio.to_thread.run_sync(stored_token, environment, abandon_on_cancel=True)
+    raise TurnError(
+        ErrorKind.TIMEOUT, "reading the stored login timed out. Is the Keychain asking for access?"
+    )
