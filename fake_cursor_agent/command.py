@@ -37,3 +37,25 @@ def versions() -> None:
     from . import profiles
 
     click.echo("\n".join(profiles.versions()))
+
+
+@main.command()
+@click.option("--account", help="The kind of account, such as free, ultra or enterprise.")
+@click.option("--remove", metavar="FIELD", help="A dotted path to leave out.")
+@click.option("--rename", metavar="FIELD", help="A dotted path to rename.")
+@click.option("--retype", metavar="FIELD", help="A dotted path to give another type.")
+@click.option("--error", help="unauthenticated, server, redirect or html.")
+def serve_usage(**plan: str | None) -> None:
+    """Serve the usage endpoint on loopback, and print its URL."""
+    import signal
+
+    from .documents import DocumentError
+    from .usage_server import UsageServer
+
+    with UsageServer() as server:
+        try:
+            server.serve({key: value for key, value in plan.items() if value})
+        except DocumentError as error:
+            raise Trouble(str(error)) from None
+        click.echo(server.url)
+        signal.pause()

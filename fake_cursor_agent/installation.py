@@ -50,11 +50,12 @@ class FakeCursorAgent:
     ) -> None:
         self.directory = Path(directory).resolve()
         self.path = self.directory / names[0]
+        # Refuse a bad script or version before anything is written.
         compiled = compile_script(script)
-        load_profile(cli_version)  # Refuse a bad version before anything is written.
+        load_profile(cli_version)
         self._write_launchers(names)
         self.use_version(cli_version)
-        self.play(compiled)
+        self._start_over(compiled)
         log = self.directory / call_log.FILE_NAME
         log.write_bytes(b"")
         log.chmod(0o600)
@@ -83,17 +84,17 @@ class FakeCursorAgent:
 
     def script(self, script: Script) -> None:
         """Start over with this script: its data, or the path of its file."""
-        self.play(compile_script(script))
+        self._start_over(compile_script(script))
+
+    def _start_over(self, compiled: Mapping[str, Any]) -> None:
+        self.play(compiled)
+        (self.directory / cli.STATE_FOLDER / "account").unlink(missing_ok=True)
 
     def play(self, compiled: Mapping[str, Any]) -> None:
+        """Change the compiled script, and keep whoever is logged in."""
         self._write(cli.SCRIPT_FILE, compiled)
-        state = self.directory / cli.STATE_FOLDER
-        for path in (
-            state / "account",
-            state / "turns-taken",
-            self.directory / faults.RELEASE_FILE,
-        ):
-            path.unlink(missing_ok=True)
+        (self.directory / cli.STATE_FOLDER / "turns-taken").unlink(missing_ok=True)
+        (self.directory / faults.RELEASE_FILE).unlink(missing_ok=True)
 
     def _write(self, name: str, data: Mapping[str, Any]) -> None:
         replace_file(str(self.directory / name), json.dumps(data))

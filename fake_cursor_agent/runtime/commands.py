@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from . import Json, Unsupported, account
+from . import Json, Unsupported, login, models
 from .cli import Cli
 from .encoding import new_uuid
 from .options import Arguments, UsageError, find_command, parse
@@ -12,6 +12,8 @@ from .settings import UserSettings
 
 
 def dispatch(cli: Cli, argv: list[str]) -> None:
+    if cli.script.get("keychain") == "locked":
+        raise cli.refusal("keychain-locked")
     try:
         arguments = parse(argv, cli.profile)
     except UsageError as error:
@@ -31,6 +33,10 @@ def dispatch(cli: Cli, argv: list[str]) -> None:
         from .acp.agent import Agent
 
         Agent(cli, arguments.options).serve()
+    elif command == "mcp":
+        from .mcp.commands import run_mcp
+
+        run_mcp(cli, arguments.options, arguments.operands)
     elif command in ("ls", "resume") and not os.isatty(0):
         raise cli.refusal("no-terminal")
     elif command in COMMANDS:
@@ -49,17 +55,17 @@ def _help(cli: Cli, arguments: Arguments) -> None:
 
 
 def _models(cli: Cli, options: Json) -> None:
-    signed_in = account.credential_source(cli, options)
+    signed_in = login.valid_credential(cli, options)
     if not signed_in and cli.quirk("signed-out-models-fails"):
         raise cli.refusal("signed-out-models")
     if cli.script.get("models") == "unreachable":
         raise cli.refusal("offline")
     spinner = cli.message("models-spinner")
-    listed = account.listed_models(cli)
+    listed = models.listed_models(cli)
     if not (signed_in and listed):
         cli.out(spinner + cli.message("no-models"))
         return
-    marked = {"current": UserSettings(cli).model, "default": account.default_model(cli)}
+    marked = {"current": UserSettings(cli).model, "default": models.default_model(cli)}
     rows = []
     for model, name in listed.items():
         markers = ", ".join(marker for marker in marked if marked[marker] == model)
@@ -70,15 +76,14 @@ def _models(cli: Cli, options: Json) -> None:
 
 def _status(cli: Cli, options: Json) -> None:
     """Looks only at the stored login, and exits 0 without one."""
-    logged_in = account.is_logged_in(cli)
-    line = cli.message(
-        "status-signed-in" if logged_in else "status-signed-out", email=account.EMAIL
-    )
+    account = login.stored_account(cli)
+    logged_in, email = account is not None, login.email(account or "")
+    line = cli.message("status-signed-in" if logged_in else "status-signed-out", email=email)
     if options.get("--format") != "json":
         cli.out(cli.message("status-spinner") + line)
         return
     user = {
-        "email": account.EMAIL,
+        "email": email,
         "userId": 1,
         "firstName": "User",
         "createdAt": "2026-01-01T00:00:00.000Z",
@@ -94,18 +99,19 @@ def _status(cli: Cli, options: Json) -> None:
 
 
 def _about(cli: Cli, options: Json) -> None:
-    logged_in = account.is_logged_in(cli)
-    model = UserSettings(cli).model or account.default_model(cli)
+    account = login.stored_account(cli)
+    logged_in, email = account is not None, login.email(account or "")
+    model = UserSettings(cli).model or models.default_model(cli)
     machine = os.uname().machine
     facts = {
         "cliVersion": cli.profile["version"],
         "latestStatus": "up_to_date",
         "latestVersion": cli.profile["version"],
-        "model": account.listed_models(cli).get(model, model),
+        "model": models.listed_models(cli).get(model, model),
         "subscriptionTier": "Pro" if logged_in else None,
         "osPlatform": sys.platform,
         "osArch": {"x86_64": "x64", "aarch64": "arm64"}.get(machine, machine),
-        "userEmail": account.EMAIL if logged_in else None,
+        "userEmail": email if logged_in else None,
         "terminalProgram": os.environ.get("TERM_PROGRAM", "unknown"),
         "shell": os.path.basename(os.environ.get("SHELL", "unknown")),
         "lastRequestId": None,
@@ -132,12 +138,12 @@ def _create_chat(cli: Cli, _options: Json) -> None:
 def _login(cli: Cli, _options: Json) -> None:
     """Opens no browser, and goes on as if the user had agreed at once."""
     cli.out(cli.message("login-started", challenge=os.urandom(16).hex(), uuid=new_uuid()))
-    account.set_logged_in(cli, True)
+    login.store_account(cli, login.DEFAULT_ACCOUNT)
     cli.out(cli.message("login-finished"))
 
 
 def _logout(cli: Cli, _options: Json) -> None:
-    account.set_logged_in(cli, False)
+    login.store_account(cli, None)
     cli.out(cli.message("logout"))
 
 

@@ -1,13 +1,18 @@
 """What a turn runs in, whatever the transport."""
 
-from . import Json
+from __future__ import annotations
+
+from . import TYPE_CHECKING, Json
 from .chats import Chat
 from .cli import Cli
-from .mcp import Server
+from .login import Credential
 from .options import is_forced, starting_mode
 from .permissions import Permissions
 from .rule_files import RuleFiles
 from .settings import UserSettings, project_permissions
+
+if TYPE_CHECKING:
+    from .mcp.client import Server
 
 
 class Session:
@@ -23,7 +28,7 @@ class Session:
         self.is_forced = is_forced(options)
         self.servers: dict[str, Server] = {}
 
-    def begin_turn(self, prompt: str, **details: object) -> None:
+    def begin_turn(self, prompt: str, credential: Credential, **details: object) -> None:
         """Takes in the user's files as they are now, and logs the turn."""
         cli, workspace = self.cli, self.workspace
         settings = UserSettings(cli).values
@@ -42,6 +47,8 @@ class Session:
             model=self.model,
             mode=self.mode,
             force=self.permissions.force,
+            auth=credential.source,
+            account=credential.account,
             **details,
             files=cli.log.files(cli.home.dot_cursor(workspace)),
         )

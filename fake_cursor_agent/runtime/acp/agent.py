@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from .. import TYPE_CHECKING, Json, account
+from .. import TYPE_CHECKING, Json, login, models
 from ..chats import Chat, recent_chats
 from ..cli import Cli
 from ..encoding import new_uuid
-from ..mcp import start_servers
+from ..mcp.servers import start_servers
 from ..session import Session
 from ..settings import UserSettings, project_permissions
 from .catalogue import Catalogue, select
@@ -37,7 +37,8 @@ class Agent:
         self._connection = Connection(cli)
         self._store = cli.home.config("acp-sessions")
         self._sessions: dict[str, Prompts] = {}
-        self._is_logged_in = account.is_logged_in(cli)
+        # Read once, so that a later login elsewhere does not reach this process.
+        self._login = login.find_credential(cli, options, over_acp=True)
         self._wants_picker = False
         self._models: Catalogue | None = None
         self._request: object = None
@@ -63,7 +64,7 @@ class Agent:
     def serve(self) -> None:
         project_permissions(self._cli, os.getcwd())
         if "--model" in self._options:
-            account.display_name(self._cli, self._options["--model"])
+            models.display_name(self._cli, self._options["--model"])
         for message in self._connection.incoming():
             params = message["params"] if isinstance(message.get("params"), dict) else {}
             if "id" in message:
@@ -118,35 +119,32 @@ class Agent:
         if params["methodId"] != "cursor_login":
             raise invalid(self._cli.message("acp-bad-login-method", method=params["methodId"]))
         usual = "fails" if os.environ.get("NO_OPEN_BROWSER") else "hangs"
-        ending = "succeeds" if self._is_logged_in else self._cli.script.get("authenticate", usual)
+        ending = "succeeds" if self._login else self._cli.script.get("authenticate", usual)
         if ending == "hangs":
             self._cli.log.write("fault", step="authenticate")
             return None
         if ending == "fails":
             link = {"challenge": os.urandom(16).hex(), "uuid": new_uuid()}
             raise invalid(self._cli.message("acp-no-browser", **link))
-        self._is_logged_in = True
-        account.set_logged_in(self._cli, True)
+        if self._login is None:
+            self._login = login.Credential("login", login.DEFAULT_ACCOUNT)
+            login.store_account(self._cli, login.DEFAULT_ACCOUNT)
         return {}
 
-    def _credential(self) -> str:
-        """Unlike in print mode, a stored login beats a key."""
-        if self._is_logged_in:
-            return "login"
-        source, is_valid = account.given_credential(self._cli, self._options)
-        if source is None:
+    def _credential(self) -> login.Credential:
+        if self._login is None:
             raise RpcError(-32000, {"message": self._cli.message("acp-signed-out")})
-        if not is_valid:
+        if not self._login.is_valid:
             raise RpcError(-32603, {"message": self._cli.message("acp-no-services")})
-        return source
+        return self._login
 
     @property
     def _catalogue(self) -> Catalogue:
         """One for the process: a change of model applies to all its sessions."""
         if self._models is None:
             cli = self._cli
-            listed = {} if cli.script.get("models") == "unreachable" else account.listed_models(cli)
-            current = account.starting_model(cli, self._options)
+            listed = {} if cli.script.get("models") == "unreachable" else models.listed_models(cli)
+            current = models.starting_model(cli, self._options)
             picker = self._wants_picker and cli.quirk("acp-picker")
             self._models = Catalogue(listed, cli.quirk("acp-model-names"), current, picker)
         return self._models
@@ -246,6 +244,6 @@ class Agent:
             self._set_mode(params | {"modeId": params["value"]})
         else:
             self._catalogue.set(params["configId"], params["value"])
-            if self._catalogue.print_id in account.listed_models(self._cli):
+            if self._catalogue.print_id in models.listed_models(self._cli):
                 UserSettings(self._cli).save(self._catalogue.print_id)
         return {"configOptions": self._state(session)["configOptions"]}

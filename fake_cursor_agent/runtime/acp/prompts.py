@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from .. import Cancelled, Json, Unsupported
 from ..images import text_inside
+from ..login import Credential
 from ..session import Session
 from ..turn import Turn, pick_turn
 from .connection import Connection
@@ -21,7 +22,7 @@ class Prompts:
         self._wire: AcpWire | None = None
         self._thread: threading.Thread | None = None
 
-    def start(self, request: object, blocks: list[Json], credential: str) -> None:
+    def start(self, request: object, blocks: list[Json], credential: Credential) -> None:
         """A prompt to a busy session cancels the one before it."""
         self.cancel()
         earlier, is_first = self._thread, self._wire is None
@@ -31,7 +32,7 @@ class Prompts:
         def run() -> None:
             if earlier:
                 earlier.join()
-            self.session.begin_turn(prompt, auth=credential, format="acp", request=request)
+            self.session.begin_turn(prompt, credential, format="acp", request=request)
             if not self.session.chat.turns:
                 title = self.session.chat.meta["title"] = " ".join(prompt[:200].split()[:4])
                 wire.update({"sessionUpdate": "session_info_update", "title": title})

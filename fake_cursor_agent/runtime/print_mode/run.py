@@ -3,12 +3,12 @@
 import os
 import re
 
-from .. import Json, Unsupported, account
+from .. import Json, Unsupported, login, models
 from ..call_log import stdin_kind
 from ..chats import Chat, chats_folder, recent_chats
 from ..cli import Cli
 from ..encoding import new_uuid, now_ms, replace_file
-from ..mcp import start_servers
+from ..mcp.servers import start_servers
 from ..options import Arguments, is_forced
 from ..session import Session
 from ..settings import UserSettings, project_permissions
@@ -24,7 +24,7 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
         if "--trust" in options and cli.quirk("trust-needs-print"):
             raise cli.refusal("trust-outside-print")
         raise Unsupported("the interactive interface is not simulated; pass --print")
-    credential = account.credential_source(cli, options)
+    credential = login.valid_credential(cli, options)
     if credential is None:
         raise cli.refusal("signed-out")
     output_format = options.get("--output-format", "text")
@@ -33,21 +33,21 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     workspace = _trusted_workspace(cli, options)
     project_permissions(cli, workspace)
     settings = UserSettings(cli)
-    model = account.starting_model(cli, options)
-    model_name = account.display_name(cli, model)
+    model = models.starting_model(cli, options)
+    model_name = models.display_name(cli, model)
     prompt = _prompt(cli, arguments.operands)
     session = Session(cli, options, workspace, _chat(cli, options, workspace))
     session.model = model
     session.chat.save_meta()
     settings.save(options.get("--model"))
-    session.begin_turn(prompt, auth=credential, format=output_format)
+    session.begin_turn(prompt, credential, format=output_format)
     scripted = pick_turn(cli, prompt)
     sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
     wire = PrintWire(session, output_format, "--stream-partial-output" in options, sandbox)
     session.servers = start_servers(cli, workspace, options, [])
     try:
         if [name for name, _ in scripted["steps"][:1]] != ["replay"]:
-            wire.begin(prompt, model_name, credential)
+            wire.begin(prompt, model_name, credential.source)
         Turn(session, wire, prompt, scripted, []).perform()
     finally:
         session.close()

@@ -1,0 +1,59 @@
+"""`cursor-agent mcp list`, `list-tools`, `enable` and `disable`."""
+
+import os
+
+from .. import Json, Unsupported
+from ..cli import Cli
+from . import McpError
+from .servers import Configuration, connect
+
+
+def run_mcp(cli: Cli, options: Json, operands: list[str]) -> None:
+    known = Configuration(cli, options)
+    match operands:
+        case ["list"]:
+            rows = [f"{name}: {_state(known, name)}" for name in known.entries]
+            cli.out("\n".join(rows) or cli.message("mcp-none"))
+        case ["list-tools", name] if name not in known.entries:
+            raise cli.refusal("mcp-tools-unknown", server=name)
+        case ["list-tools", name]:
+            _list_tools(cli, known, name)
+        case ["enable" | "disable", name] if name not in known.entries:
+            raise cli.refusal("mcp-unknown", server=name)
+        case ["enable" | "disable" as verb, name]:
+            known.approve([name] if verb == "enable" else [])
+            known.set_disabled(name, verb == "disable")
+            cli.out(cli.message(f"mcp-{verb}d", server=name))
+        case _:
+            raise Unsupported("of 'mcp', only list, list-tools, enable and disable are simulated")
+
+
+def _tools(entry: Json) -> dict[str, Json]:
+    server = connect(entry, os.getcwd())
+    server.close()
+    return server.tools
+
+
+def _state(known: Configuration, name: str) -> str:
+    if obstacle := known.obstacle(name):
+        return "disabled" if obstacle == "disabled" else "not loaded (needs approval)"
+    try:
+        _tools(known.entries[name])
+    except McpError as error:
+        return str(error) if str(error) == "requires_authentication" else f"Error: {error}"
+    return "ready"
+
+
+def _list_tools(cli: Cli, known: Configuration, name: str) -> None:
+    if known.obstacle(name):
+        raise cli.refusal("mcp-unapproved", server=name)
+    try:
+        tools = _tools(known.entries[name])
+    except McpError as error:
+        key = "mcp-needs-login" if str(error) == "requires_authentication" else "mcp-broken"
+        raise cli.refusal(key, server=name, cause=error) from None
+    rows = [
+        f"- {tool} ({', '.join(tools[tool].get('inputSchema', {}).get('properties', {}))})"
+        for tool in tools
+    ]
+    cli.out("\n".join([f"Tools for {name} ({len(rows)}):", *rows]))

@@ -1,0 +1,122 @@
+"""Which MCP servers the CLI knows of, and which of them it may load."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from .. import TYPE_CHECKING, Json
+from ..cli import Cli
+from ..encoding import compact, read_object, read_text, replace_file
+from ..home import repository_root
+from ..options import is_forced
+from . import McpError
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .client import Server
+
+APPROVALS, DISABLED = "mcp-approvals.json", "mcp-disabled.json"
+
+
+class Configuration:
+    """The user's and plugins' servers need no approval. The project wins a clash of names."""
+
+    def __init__(self, cli: Cli, options: Json) -> None:
+        self._home = home = cli.home
+        self._root = repository_root(os.getcwd())
+        self._project = _entries(home.dot_cursor(self._root, "mcp.json"))
+        self.entries = _entries(home.dot_cursor(home.root, "mcp.json"))
+        installed = home.dot_cursor(home.root, "plugins/local")
+        names = sorted(os.listdir(installed)) if os.path.isdir(installed) else []
+        for folder in filter(
+            None, [*(f"{installed}/{n}" for n in names), options.get("--plugin-dir")]
+        ):
+            plugin = os.path.basename(os.path.abspath(folder))
+            brought = _entries(f"{folder}/mcp.json") | _entries(f"{folder}/.mcp.json")
+            self.entries |= {f"plugin-{plugin}-{name}": entry for name, entry in brought.items()}
+        self.entries |= self._project
+
+    def _stamp(self, name: str) -> str:
+        """An approval holds only while the entry stays the same."""
+        import hashlib
+
+        entry = compact({"path": self._root, "server": self.entries[name]})
+        return f"{name}-{hashlib.sha256(entry.encode()).hexdigest()[:16]}"
+
+    def _listed(self, file: str) -> set[str]:
+        path = self._home.project(self._root, file)
+        return set(json.loads(read_text(path))) if os.path.exists(path) else set()
+
+    def _store(self, file: str, names: set[str]) -> None:
+        if names != self._listed(file):
+            replace_file(self._home.project(self._root, file), compact(sorted(names)))
+
+    def approve(self, names: list[str]) -> None:
+        stamps = {self._stamp(name) for name in names if name in self._project}
+        self._store(APPROVALS, self._listed(APPROVALS) | stamps)
+
+    def set_disabled(self, name: str, is_disabled: bool) -> None:
+        others = self._listed(DISABLED) - {name}
+        self._store(DISABLED, others | {name} if is_disabled else others)
+
+    def obstacle(self, name: str) -> str | None:
+        if name in self._listed(DISABLED):
+            return "disabled"
+        if name in self._project and self._stamp(name) not in self._listed(APPROVALS):
+            return "unapproved"
+        return None
+
+
+def connect(entry: Json, workspace: str) -> Server:
+    from .client import Server
+
+    return Server(_expanded(entry), workspace)
+
+
+def start_servers(
+    cli: Cli, workspace: str, options: Json, offered: list[Json]
+) -> dict[str, Server]:
+    """`offered` come from an ACP client. One that is not approved, or fails, is silently absent."""
+    known = Configuration(cli, options)
+    if "--approve-mcps" in options:
+        known.approve(list(known.entries))
+    overlooked = "unapproved" if is_forced(options) and cli.script.get("force_loads_mcps") else None
+    entries = {
+        n: entry for n, entry in known.entries.items() if known.obstacle(n) in (None, overlooked)
+    }
+    for entry in offered:
+        pairs = {
+            key: {p["name"]: p["value"] for p in entry.get(key, ())} for key in ("env", "headers")
+        }
+        entries[entry["name"]] = entry | pairs
+    servers = {}
+    for name, entry in entries.items():
+        try:
+            servers[name] = connect(entry, workspace)
+            cli.log.write("server", name=name)
+        except McpError as error:
+            cli.log.write("server", name=name, error=str(error))
+    return servers
+
+
+def _entries(path: str) -> Json:
+    try:
+        return dict(read_object(path)["mcpServers"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def _expanded(value: Any) -> Any:
+    """`${VAR}` and `${env:VAR}`. One that is not set stays as it is."""
+    if isinstance(value, dict):
+        return {key: _expanded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_expanded, value))
+    if isinstance(value, str):
+        return re.sub(
+            r"\$\{(?:env:)?(\w+)\}", lambda match: os.environ.get(match[1], match[0]), value
+        )
+    return value
