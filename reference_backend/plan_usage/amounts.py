@@ -22,4 +22,6 @@ def doubted(plan: Mapping[str, Any], *, new_numbers: bool) -> list[str]:
     if new_numbers and len(absent) == len(AMOUNTS):
         # With no amount left the sums prove nothing: all of them may have new names.
         return absent
-    return [name for name in absent if any(name in terms for terms in broken_sums(plan))]
+    lost = [name for name in absent if any(name in terms for terms in broken_sums(plan))]
+    # It is in both sums, so without it neither proves anything.
+    return absent if "includedSpend" in lost else lost
