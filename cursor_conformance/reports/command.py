@@ -1,0 +1,49 @@
+"""The `cursor-conformance report` command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from fake_cursor_agent.command import Trouble
+
+from ..terminal import printable
+
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument(
+    "reports", metavar="REPORT...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option("--html", "html_file", type=OUTPUT, help="Write one self-contained page.")
+@click.option("--junit", "junit_file", type=OUTPUT, help="Write JUnit XML.")
+@click.option("--markdown", "markdown_file", type=OUTPUT, help="Write Markdown for a CI summary.")
+def report(
+    reports: tuple[Path, ...],
+    html_file: Path | None,
+    junit_file: Path | None,
+    markdown_file: Path | None,
+) -> None:
+    """Merge reports and show them. A REPORT is a report.json or its folder."""
+    from ..summary import TROUBLE, summary
+    from .junit import junit
+    from .markdown import markdown
+    from .page import page
+    from .runs import ReportError, load_runs
+    from .text import one_line
+
+    try:
+        runs = load_runs(reports)
+        for file, view in ((html_file, page), (junit_file, junit), (markdown_file, markdown)):
+            if file:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(view(runs), encoding="utf-8")
+    except (ReportError, OSError) as error:
+        raise Trouble(printable(str(error))) from None
+    if not (html_file or junit_file or markdown_file):
+        parts = []
+        for run in runs:
+            parts += [one_line(f"{run.host} against the {run.cli}"), summary(run.results, TROUBLE)]
+        click.echo("\n\n".join(parts))
+    sys.exit(max(run.exit_status for run in runs))

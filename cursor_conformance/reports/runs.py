@@ -1,0 +1,86 @@
+"""Reads reports, and merges those of one host and CLI into one run."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jsonschema import Draft202012Validator
+
+from ..results import Result, exit_status
+from ..summary import kind, name, severity
+from .text import cut
+
+SCHEMA = Path(__file__).with_name("report.schema.json")
+
+
+class ReportError(Exception):
+    pass
+
+
+@dataclass
+class Run:
+    host: str
+    version: str
+    real: bool
+    # The host's name, and the CLI too where that alone tells two runs apart.
+    label: str
+    # By a result's name: the result, and the folder of the report that it came from.
+    found: dict[str, tuple[Result, Path]] = field(default_factory=dict)
+
+    @property
+    def results(self) -> list[Result]:
+        return [self.found[key][0] for key in sorted(self.found)]
+
+    @property
+    def cli(self) -> str:
+        return f"{'real' if self.real else 'fake'} CLI {self.version}"
+
+    @property
+    def exit_status(self) -> int:
+        return exit_status(self.results)
+
+    @property
+    def verdict(self) -> str:
+        return ("passes", "fails", "has errors")[self.exit_status]
+
+    def add(self, result: Result, folder: Path) -> None:
+        """Of two results for one scenario the worse stays, so that a merge hides no failure."""
+        earlier = self.found.get(name(result))
+        if not earlier or severity(kind(result)) >= severity(kind(earlier[0])):
+            self.found[name(result)] = result, folder
+
+
+def load_runs(paths: Iterable[Path]) -> list[Run]:
+    runs: dict[tuple[str, str, bool], Run] = {}
+    for path in paths:
+        file = path / "report.json" if path.is_dir() else path
+        report = _read(file)
+        key = (report["host"], report["cli"]["version"], report["cli"]["real"])
+        run = runs.setdefault(key, Run(*key, label=report["host"]))
+        for result in report["results"]:
+            result.setdefault("file", "")
+            result["findings"] = [{"why": "", "fix": "", "line": 0} | f for f in result["findings"]]
+            run.add(result, file.parent)
+    hosts = Counter(run.host for run in runs.values())
+    for run in runs.values():
+        if hosts[run.host] > 1:
+            run.label = f"{run.host} ({run.cli})"
+    return list(runs.values())
+
+
+def _read(file: Path) -> Any:
+    validator = Draft202012Validator(json.loads(SCHEMA.read_bytes()))
+    try:
+        report = json.loads(file.read_bytes())
+        problem = next(validator.iter_errors(report), None)
+    except OSError as error:
+        raise ReportError(f"{file}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise ReportError(f"{file} is not JSON: {error}") from None
+    if problem:
+        where = f"{problem.json_path}: {cut(problem.message, 200)}"
+        raise ReportError(f"{file} is not a cursor-conformance report of format 1: {where}")
+    return report
