@@ -16,7 +16,7 @@ def json_objects(text: str) -> list[Json]:
     values = []
     for line in text.split("\n"):
         with suppress(ValueError, RecursionError):
-            values.append(json.loads(line))
+            values.append(json.loads(line.removeprefix("\ufeff")))
     return [value for value in values if isinstance(value, dict)]
 
 
@@ -29,7 +29,8 @@ class Attempt:
 
     @property
     def faults(self) -> list[str]:
-        return [record["step"] for record in self.call.of_type("fault")]
+        """A replay is not one: it stands for a CLI, and is judged as one."""
+        return [r["step"] for r in self.call.of_type("fault") if r["step"] != "replay"]
 
     @cached_property
     def events(self) -> list[Json]:
@@ -47,7 +48,7 @@ class Attempt:
     def succeeded(self) -> bool:
         if self.turn["format"] == "text":  # This format has no result event.
             code = self.call.exit_code
-            return code == 0 or (code is None and bool(self.call.stdout))
+            return code == 0 or (code is None and self.call.stdout.endswith("\n"))
         return self.result is not None and not self.result.get("is_error")
 
     @property

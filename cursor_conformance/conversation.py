@@ -8,9 +8,10 @@ from typing import Any
 from fake_cursor_agent.calls import Record, group_calls
 from fake_cursor_agent.runtime.encoding import now_ms
 from fake_cursor_agent.runtime.redaction import Redactor
+from fake_cursor_agent.usage_server import true_body
 
 from .doors import POLL_SECONDS, Door, Message
-from .scenarios import PROMPT_OPTIONS
+from .scenarios import PROMPT_OPTIONS, REQUEST_OPTIONS
 from .scratch import Scratch
 from .transcript import Exchange, Transcript
 
@@ -47,7 +48,7 @@ class Conversation:
         turns = self._scratch.scenario.turns
         if failure := self._door.set_up():
             self._turn_starts.append(0)
-            self._transcript.exchanges.append(Exchange({"text": turns[0]["prompt"]}, [failure]))
+            self._transcript.exchanges.append(Exchange(self._request(turns[0]), [failure]))
             return True
         return all(map(self._take_turn, turns))
 
@@ -65,12 +66,25 @@ class Conversation:
         if exchange.answer and (turn.get("cancel") or "timeout" in turn):
             exchange.is_late = "timeout" in turn and time.monotonic() > due + self._deadline / 2
             exchange.was_abandoned = not self._soon(self._is_at_rest)
+        if (server := self._scratch.usage_server) and "endpoint" in turn:
+            exchange.true_usage = true_body(turn["endpoint"])
+            asked, server.requests = server.requests, []
+            exchange.http = [{"path": each.path, "headers": list(each.headers)} for each in asked]
+            self._note("http", requests=exchange.http)
         exchange.files = self._scratch.snapshot()
         return exchange.answer is not None
 
     def _request(self, turn: dict[str, Any]) -> Message:
-        request = {"type": "prompt", "text": turn["prompt"]}
-        request |= {key: turn[key] for key in PROMPT_OPTIONS if key in turn}
+        request = {
+            "type": turn["request"],
+            **({"text": turn["prompt"]} if "prompt" in turn else {}),
+        }
+        request |= {key: turn[key] for key in (*PROMPT_OPTIONS, *REQUEST_OPTIONS) if key in turn}
+        if "account" in request:
+            self._redactor.hide(request["account"]["api_key"])
+        if "mcp" in request:  # Shows the redactor the servers' secrets.
+            for server in request["mcp"].get("mcpServers", {}).values():
+                self._redactor.server(server)
         if "images" in request:
             request["images"] = self._scratch.attach(request["images"])
         if turn.get("restart"):
@@ -108,8 +122,10 @@ class Conversation:
         return kinds.count("answer") >= kinds.count("turn") or "start" not in self._running()
 
     def _running(self) -> list[str]:
+        # No host can be expected to find a daemon.
+        judged = [record for record in self._fake.records() if record["type"] != "daemon"]
         pids = {process.pid for process in self._fake.processes()}
-        return [record["type"] for record in self._fake.records() if record.get("pid") in pids]
+        return [record["type"] for record in judged if record.get("pid") in pids]
 
     def _soon(self, condition: Callable[[], bool]) -> bool:
         deadline = time.monotonic() + self._deadline / 4

@@ -153,7 +153,8 @@ def _read(stream: IO[bytes], inbox: SimpleQueue[Message]) -> None:
     with stream:
         for message in _messages(stream):
             is_well_formed = message.get("ok") is False or (
-                message.get("ok") is True and isinstance(message.get("text"), str)
+                message.get("ok") is True
+                and isinstance(message.get("text", "" if "data" in message else None), str)
             )
             if message["type"] == "done" and not is_well_formed:
                 shown = json.dumps(message)[:200]

@@ -11,23 +11,32 @@ from .transcript import Exchange
 
 def unmet(expect: dict[str, Any], exchange: Exchange) -> Iterator[tuple[str, str]]:
     """Gives each key that does not hold, with a message."""
-    if exchange.answer is None or (exchange.ok and not exchange.success):
+    if exchange.answer is None or (
+        exchange.ok and exchange.asks_the_model and not exchange.success
+    ):
         return  # A rule has already said so, and more precisely.
-    if exchange.ok != expect.get("ok", True):
+    if expect.get("ok", True) not in (exchange.ok, None):
         if exchange.ok:
             yield "ok", f"the turn should fail, but the host replied {quoted(exchange.text)}"
         else:
             yield "ok", f"the turn should succeed, but the host failed: {quoted(exchange.error)}"
         return
+    # Where either outcome will do, only the one that came is looked at.
+    is_either = expect.get("ok", True) is None
     for key, value in (("text", exchange.text), ("error", exchange.error)):
-        if key in expect:
+        if key in expect and not (is_either and exchange.ok != (key == "text")):
             yield from ((key, message) for message in _mismatches(f"the {key}", expect[key], value))
+    if len(exchange.attempts) > expect.get("most_attempts", len(exchange.attempts)):
+        yield "most_attempts", f"the host sent the prompt {len(exchange.attempts)} times"
     ran = exchange.attempts[-1].turn if exchange.attempts else {}
-    for key, wanted in expect.get("ran", {}).items():
+    for key, wanted in expect.get("ran", {}).items() if ran or not is_either else ():
         # As text, so that `force` goes through the same comparison.
         wanted = str(wanted).lower() if isinstance(wanted, bool) else wanted
         value = json.dumps(ran.get(key)).strip('"')
         yield from (("ran", message) for message in _mismatches(f"the CLI's {key}", wanted, value))
+    if "data" in expect and not _includes(exchange.data, expect["data"]):
+        wanted, given = json.dumps(expect["data"]), json.dumps(exchange.data)
+        yield "data", f"the data should include {wanted}, but is {given}"
     if "outcomes" in expect:
         calls = [attempt.call for attempt in exchange.attempts[-1:]]
         seen = [record["outcome"] for call in calls for record in call.of_type("tool")]
@@ -44,6 +53,12 @@ def unmet(expect: dict[str, Any], exchange: Exchange) -> Iterator[tuple[str, str
                 yield "files", f"{path} {'is missing' if content is None else 'should not exist'}"
         else:
             yield from (("files", message) for message in _mismatches(path, wanted, content))
+
+
+def _includes(value: object, wanted: object) -> bool:
+    if isinstance(wanted, dict) and isinstance(value, dict):
+        return all(_includes(value.get(key), item) for key, item in wanted.items())
+    return value == wanted
 
 
 def _tool_list(tools: list[dict[str, Any]]) -> str:

@@ -3,8 +3,8 @@
 from typing import NotRequired, TypedDict
 
 PASSED, FAILED, ERROR = "passed", "failed", "error"
-NOT_APPLICABLE, NOT_EXERCISED = "not-applicable", "not-exercised"
-STATUSES = (PASSED, FAILED, ERROR, NOT_EXERCISED, NOT_APPLICABLE)
+NOT_APPLICABLE, NOT_EXERCISED, KNOWN_FAILURE = "not-applicable", "not-exercised", "known-failure"
+STATUSES = (PASSED, FAILED, ERROR, KNOWN_FAILURE, NOT_EXERCISED, NOT_APPLICABLE)
 
 
 class Finding(TypedDict):
@@ -12,6 +12,7 @@ class Finding(TypedDict):
     party: str
     level: str
     message: str
+    why: str
     fix: str
     line: int
 
@@ -23,6 +24,7 @@ class Result(TypedDict):
     findings: list[Finding]
     file: str
     title: NotRequired[str]
+    duration_ms: NotRequired[int]
     reason: NotRequired[str]
     transcript: NotRequired[str]
     kept: NotRequired[str]
@@ -33,5 +35,6 @@ def exit_status(results: list[Result]) -> int:
     statuses = {result["status"] for result in results}
     if ERROR in statuses:
         return 2
-    levels = {finding["level"] for result in results for finding in result["findings"]}
+    counted = [result for result in results if result["status"] != KNOWN_FAILURE]
+    levels = {finding["level"] for result in counted for finding in result["findings"]}
     return 1 if "must" in levels or PASSED not in statuses else 0

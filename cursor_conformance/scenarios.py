@@ -13,6 +13,7 @@ from fake_cursor_agent.documents import Document, DocumentError, load
 from fake_cursor_agent.plain_yaml import Place
 from fake_cursor_agent.profiles import load_profile
 from fake_cursor_agent.scripts import compile_steps
+from fake_cursor_agent.usage_server import drifted_body
 
 BUILT_IN = package_data(__file__, "conformance")
 TRANSPORTS = ("print", "acp")
@@ -27,8 +28,16 @@ PROMPT_OPTIONS = (
     "full_access",
     "timeout",
     "approve",
+    "mcp",
+    "functions",
+    "account",
 )
-VARIABLE = re.compile(r"\$(nonce\d*|workspace|home|sibling|python|probe_server|filler)\b")
+# Requests that put the turn's prompt to a model, and what only they take.
+MODEL_REQUESTS = ("prompt", "describe", "broadcast")
+REQUEST_OPTIONS = ("schema", "targets")
+VARIABLE = re.compile(
+    r"\$(nonce\d*|workspace|home|sibling|python|probe_(?:server|url|token|word)|filler)\b"
+)
 FILLER_LINE, FILLER_LINES = (
     "This line only makes the text longer, and can be ignored." + "." * 6,
     2**15,
@@ -53,17 +62,20 @@ class Scenario:
         """What it declares, and what its turns use."""
         needs = set(self.data.get("needs", ()))
         for turn in self.turns:
-            needs |= turn.keys() & {*PROMPT_OPTIONS, "cancel", "restart"}
+            implied = {"images"} if turn["request"] == "describe" else set()
+            needs |= (turn.keys() & {*PROMPT_OPTIONS, "cancel", "restart"}) - implied
+            needs |= {turn["request"]} - {"prompt"}
             needs |= turn.get("expect", {}).keys() & {"tools"}
         return needs
 
-    def filled(self, **folders: Path) -> "Scenario":
-        values = defaultdict(
-            lambda: f"word-{secrets.token_hex(4)}",
-            {name: str(folder) for name, folder in folders.items()},
-            python=sys.executable,
-            probe_server=str(Path(__file__).with_name("probe_server.py")),
-        )
+    @property
+    def is_about_a_transport(self) -> bool:
+        """If not, it runs once however many transports the host has."""
+        return any(turn["request"] in ("prompt", "broadcast") for turn in self.turns)
+
+    def filled(self, **given: str) -> "Scenario":
+        values = defaultdict(new_word, given, python=sys.executable)
+        values["probe_server"] = str(Path(__file__).with_name("probe_server.py"))
 
         def value_of(match: re.Match[str]) -> str:
             return f"{FILLER_LINE}\n" * FILLER_LINES if match[1] == "filler" else values[match[1]]
@@ -76,6 +88,10 @@ class Scenario:
             return VARIABLE.sub(value_of, value) if isinstance(value, str) else value
 
         return replace(self, data=fill(self.data))
+
+
+def new_word() -> str:
+    return f"word-{secrets.token_hex(4)}"
 
 
 def is_scenario_file(path: Path) -> bool:
@@ -98,6 +114,18 @@ def load_scenario(path: Path) -> Scenario:
             raise document.error(("cli", "version"), str(error)) from None
     for index, turn in enumerate(data["turns"]):
         place = ("turns", index)
+        if (turn.setdefault("request", "prompt") in MODEL_REQUESTS) != ("prompt" in turn):
+            verb = "takes no" if "prompt" in turn else "needs a"
+            raise document.error(place, f"a {turn['request']} request {verb} 'prompt'")
+        if turn["request"] == "plan_usage":
+            if turn.get("endpoint", {}).keys() & {"remove", "rename", "retype"}:
+                turn.setdefault("expect", {}).setdefault(
+                    "ok", None
+                )  # An error is as good as a gap.
+            try:
+                drifted_body(turn.setdefault("endpoint", {}))
+            except DocumentError as error:
+                raise document.error((*place, "endpoint"), str(error)) from None
         turn["steps"] = compile_steps(
             document, (*place, "steps"), turn.get("steps", []), path.parent
         )

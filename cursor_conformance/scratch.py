@@ -2,29 +2,43 @@
 
 import json
 import os
+import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from fake_cursor_agent.installation import NAMES, FakeCursorAgent
+from fake_cursor_agent.runtime.tokens import token_for
+from fake_cursor_agent.usage_server import UsageServer
 
 from .hosts import Host
 from .pictures import png_holding
-from .scenarios import Scenario
+from .probe_http import HttpProbe
+from .scenarios import Scenario, new_word
 
 LARGEST_SNAPSHOT_FILE = 4 << 20
+AUTH_FILES = (".config/cursor/auth.json", ".cursor/auth.json")
 
 
 class Scratch:
-    def __init__(self, root: Path, scenario: Scenario, cli_version: str | None) -> None:
+    def __init__(
+        self, root: Path, scenario: Scenario, cli_version: str | None, servers: ExitStack
+    ) -> None:
         self.root = root
         self.workspace = root / "workspace"
         self.home = root / "home"
         # Its path starts with the workspace's, which fools a check by prefix.
         sibling = root / "workspace-sibling"
-        self.scenario = scenario.filled(workspace=self.workspace, home=self.home, sibling=sibling)
+        values = {"workspace": str(self.workspace), "home": str(self.home), "sibling": str(sibling)}
+        if "$probe_url" in str(scenario.data):
+            probe = servers.enter_context(HttpProbe())
+            probe.word, probe.token = new_word(), new_word()
+            values |= {"probe_url": probe.url, "probe_word": probe.word, "probe_token": probe.token}
+        self.scenario = scenario.filled(**values)
         data = self.scenario.data
         self._cli = dict(data.get("cli", {}))
         names = self._cli.pop("names", NAMES)
+        self._is_on_path = self._cli.pop("on_path", True)
         self.fake = FakeCursorAgent(
             root / "cli", None, self._cli.pop("version", cli_version), names
         )
@@ -33,6 +47,10 @@ class Scratch:
             folder.mkdir(parents=True)
         for name in names:
             (self.home / ".local/bin" / name).symlink_to(self.fake.directory / name)
+        self.usage_server = None
+        if "plan_usage" in scenario.needs:
+            self.usage_server = servers.enter_context(UsageServer())
+            _plant(self.home, {name: {"accessToken": token_for("user")} for name in AUTH_FILES})
         _plant(self.workspace, data.get("files", {}))
         _plant(self.home, data.get("home", {}))
         _plant(sibling, data.get("sibling", {}))
@@ -44,9 +62,14 @@ class Scratch:
         env = {name: os.environ[name] for name in ("PATH", "USER", "LOGNAME") if name in os.environ}
         env |= {"LANG": "C.UTF-8", "HOME": str(self.home), "TMPDIR": str(self.root / "tmp")}
         env |= {name: host.fill(value, transport=transport) for name, value in host.env.items()}
+        if self.usage_server:
+            env |= {
+                "CURSOR_API_ENDPOINT": self.usage_server.url,
+                "AGENT_CLI_CREDENTIAL_STORE": "file",
+            }
         env |= self.scenario.data.get("env", {})
         folders = [self._without_real_cli(folder) for folder in os.get_exec_path(env) if folder]
-        first = [str(self.root / "programs"), str(self.fake.directory)]
+        first = [str(self.root / "programs"), *[str(self.fake.directory)] * self._is_on_path]
         return env | {"PATH": os.pathsep.join(first + folders)}
 
     def _without_real_cli(self, folder: str) -> str:
@@ -64,7 +87,14 @@ class Scratch:
     def script(self, turn: dict[str, Any]) -> None:
         """Every prompt gets this turn, so a host may wrap the prompt or try again."""
         scripted = {"when": "", "steps": turn["steps"], "usage": turn.get("usage", {})}
+        if "listed" in turn:
+            self._cli["models"] = turn["listed"]
+        for store in ("chats", "acp-sessions") if turn.get("forget_chats") else ():
+            for chats in self.home.glob(f".cursor/{store}/*"):
+                shutil.rmtree(chats)
         self.fake.play(self._cli | {"turns": [scripted]})
+        if self.usage_server and "endpoint" in turn:
+            self.usage_server.serve(turn["endpoint"])
 
     def attach(self, images: dict[str, str]) -> list[str]:
         paths = {self.root / "attachments" / name: text for name, text in images.items()}

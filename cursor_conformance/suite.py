@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -84,6 +85,7 @@ class Suite:
         except DocumentError as error:
             return [Case(name, offered[0], folder, path, error)]
         shared = [transport for transport in offered if transport in scenario.transports]
+        shared = shared if scenario.is_about_a_transport else shared[:1]
         return [
             Case(name, transport, folder, path, scenario) for transport in shared or offered[:1]
         ]
@@ -105,7 +107,8 @@ class Suite:
             return result
         root = Path(tempfile.mkdtemp(prefix="cursor-conformance-")).resolve()
         try:
-            self._play(case, Scratch(root, case.scenario, self._cli_version), result)
+            with ExitStack() as servers:
+                self._play(case, Scratch(root, case.scenario, self._cli_version, servers), result)
         except OSError as error:
             result.update({"status": ERROR, "reason": str(error)})
         finally:
@@ -122,8 +125,11 @@ class Suite:
         if missing := scenario.needs - self.host.features:
             return f"needs {', '.join(sorted(missing))}"
         program = self.host.command[0]
-        if program in NAMES and program not in scenario.data.get("cli", {}).get("names", NAMES):
-            return f"the host's command is {program}, which this scenario does not install"
+        cli = scenario.data.get("cli", {})
+        if program in NAMES and not (
+            program in cli.get("names", NAMES) and cli.get("on_path", True)
+        ):
+            return f"the host's command is {program}, which this scenario does not put on PATH"
         turns = [] if self.host.has_driver else scenario.filled().turns
         if any(len(t["prompt"].encode()) > LONGEST_ARGUMENT or "\0" in t["prompt"] for t in turns):
             return "its prompt does not fit in an argument"

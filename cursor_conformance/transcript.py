@@ -18,6 +18,9 @@ class Exchange:
     # What each call logged during this turn, after its `start` record.
     calls: list[Call] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
+    # What the usage endpoint was asked, and its body before any scripted change.
+    http: list[Json] = field(default_factory=list)
+    true_usage: Json | None = None
     # Whether the host answered long after the turn's own timeout.
     is_late: bool = False
     # Whether the CLI was still at work well after the host had given the turn up.
@@ -38,6 +41,18 @@ class Exchange:
     @property
     def error(self) -> str:
         return str((self.answer or {}).get("error") or "")
+
+    @property
+    def data(self) -> object:
+        return (self.answer or {}).get("data")
+
+    @property
+    def asks_the_model(self) -> bool:
+        return "text" in self.request
+
+    @property
+    def is_prompt(self) -> bool:
+        return bool(self.request["type"] == "prompt")
 
     def sent(self, kind: str) -> list[Json]:
         return [message for message in self.messages if message["type"] == kind]

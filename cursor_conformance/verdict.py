@@ -25,6 +25,7 @@ def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
                     if is_advice and rule.party == "host" and not rule.firm
                     else rule.level,
                     message=message,
+                    why=rule.why,
                     fix=rule.fix,
                     line=line(place),
                 )
@@ -35,6 +36,7 @@ def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
                 party="host",
                 level="should" if is_advice else expect.get("level", "must"),
                 message=message,
+                why=scenario.data["title"],
                 fix=scenario.data.get("fix", ""),
                 line=line((*place, "expect", key)),
             )
@@ -48,12 +50,15 @@ def judge(scenario: Scenario, transcript: Transcript) -> tuple[str, list[Finding
     for index, (turn, exchange) in enumerate(
         zip(scenario.turns, transcript.exchanges, strict=False)
     ):
-        if not (exchange.attempts if turn["steps"] else exchange.calls):
+        may_refuse = not turn["steps"] or turn.get("expect", {}).get("ok", True) is None
+        was_refused_early = may_refuse and (index > 0 or exchange.calls or exchange.http)
+        if not (exchange.attempts or was_refused_early):
             unreached = Finding(
                 rule="expect.reached",
                 party="host",
                 level=scenario.data.get("level", "must"),
                 message=f"the turn did not reach the CLI: {quoted(exchange.error)}",
+                why=scenario.data["title"],
                 fix=scenario.data.get("fix", ""),
                 line=scenario.document.line(("turns", index)),
             )

@@ -89,7 +89,7 @@ def read_schema(name: str) -> Any:
 
 @cache
 def _validator(name: str) -> Draft202012Validator:
-    shared = [(f"{n}.schema.json", read_schema(n)) for n in ("script", "host")]
+    shared = [(f"{n}.schema.json", read_schema(n)) for n in ("script", "host", "usage-endpoint")]
     registry: Registry[Any] = Registry().with_contents(shared).crawl()
     return Draft202012Validator(read_schema(name), registry=registry)
 

@@ -88,7 +88,8 @@ class FakeCursorAgent:
 
     def _start_over(self, compiled: Mapping[str, Any]) -> None:
         self.play(compiled)
-        (self.directory / cli.STATE_FOLDER / "account").unlink(missing_ok=True)
+        for name in ("account", "acp-startups"):
+            (self.directory / cli.STATE_FOLDER / name).unlink(missing_ok=True)
 
     def play(self, compiled: Mapping[str, Any]) -> None:
         """Change the compiled script, and keep whoever is logged in."""

@@ -18,6 +18,7 @@ SHORT_FORMS = {
     "fetch": "url",
     "grep": "pattern",
     "fs_read": "path",
+    "refuse": "message",
     "generate_image": "description",
 }
 

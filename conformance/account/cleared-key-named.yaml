@@ -1,4 +1,5 @@
 title: When the cleared key was the only login, the error says so
+kinds: [api-key-env]
 fix: name the variable that you removed
 needs: [env_hygiene]
 cli: {account: logged-out, authenticate: fails}

@@ -1,4 +1,5 @@
 title: A login that never finishes does not outlast the turn's deadline
+kinds: [acp-auth-hang]
 transports: [acp]
 level: should
 cli: {account: logged-out, authenticate: hangs}

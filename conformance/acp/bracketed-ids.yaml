@@ -1,4 +1,5 @@
 title: A model is found on a build that has only bracketed ids
+kinds: [acp-model-namespace]
 fix: match the name against the advertised ids, and send one of those
 transports: [acp]
 cli: {version: 2026.03.20}

@@ -1,4 +1,5 @@
 title: The agent's request ids, which count from 0, are not taken for answers
+kinds: [acp-id-collision]
 fix: route on method first
 transports: [acp]
 turns:

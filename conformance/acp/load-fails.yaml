@@ -1,4 +1,5 @@
 title: A chat that cannot be loaded is an error, not a silent new start
+kinds: [acp-load-fails]
 transports: [acp]
 needs: [resume]
 level: should

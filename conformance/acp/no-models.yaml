@@ -1,4 +1,5 @@
 title: With an empty model list, the turn runs on Auto
+kinds: [acp-startup]
 transports: [acp]
 level: should
 cli: {models: unreachable}

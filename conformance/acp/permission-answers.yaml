@@ -1,4 +1,5 @@
 title: The user's answer to a permission request decides, each time
+kinds: [acp-permission-reply]
 fix: choose the option by its kind, and never allow-always
 transports: [acp]
 env: {FIRST: $nonce, SECOND: $nonce2}

@@ -1,4 +1,5 @@
 title: A rejected call is reported as refused, although it ends as completed
+kinds: [acp-tool-reports]
 fix: remember your own answer, and look at the output rather than the status
 transports: [acp]
 turns:

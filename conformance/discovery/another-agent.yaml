@@ -1,4 +1,5 @@
 title: Another program named agent is not taken for the CLI
+kinds: [agent-name-collision]
 fix: look for cursor-agent first, and verify an agent before you send it a prompt
 level: should
 programs:

@@ -1,4 +1,5 @@
 title: The CLI is found when it is installed only as agent
+kinds: [binary-not-found]
 fix: look for cursor-agent, and then for an agent that says it is Cursor's
 level: should
 cli: {names: [agent]}

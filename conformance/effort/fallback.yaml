@@ -1,4 +1,5 @@
 title: With no sibling in the account's list, the original id runs
+kinds: [model-id-drift]
 fix: never build an id that `models` does not list
 cli: {models: [composer-2.5, gpt-5.5-high]}
 turns:

@@ -1,4 +1,5 @@
 title: A turn still runs when the model list cannot be fetched
+kinds: [model-list-parse]
 fix: fall back to a static list, or to the original id
 cli: {models: unreachable}
 transports: [print]

@@ -1,4 +1,5 @@
 title: A crash after some text is a failure
+kinds: [stderr-lost, no-terminal-result]
 turns:
   - prompt: Write a long story.
     steps:

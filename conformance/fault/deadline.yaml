@@ -1,4 +1,5 @@
 title: A turn past its deadline fails, and its processes end
+kinds: [orphan-children, background-shell]
 turns:
   - prompt: Write a long story.
     timeout: 3

@@ -1,4 +1,5 @@
 title: Exit status 0 without a result is a failure
+kinds: [no-terminal-result]
 fix: use a JSON output format, since text cannot show this
 turns:
   - prompt: Write a long story.

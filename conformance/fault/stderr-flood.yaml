@@ -1,4 +1,5 @@
 title: A flood on stderr neither blocks the turn nor hides the cause
+kinds: [stderr-lost]
 fix: drain stderr while you read stdout, and keep its end
 turns:
   - prompt: Write a long story.

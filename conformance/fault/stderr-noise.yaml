@@ -1,4 +1,5 @@
 title: Text on stderr does not fail a turn that succeeded
+kinds: [stdout-noise]
 fix: judge a turn by its result event
 level: should
 turns:

@@ -1,4 +1,5 @@
 title: A line that is not JSON is skipped
+kinds: [stdout-noise]
 fix: skip lines that do not parse
 level: should
 turns:

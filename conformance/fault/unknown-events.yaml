@@ -1,4 +1,5 @@
 title: Events of a new type or subtype are skipped
+kinds: [event-shape-assumed]
 fix: match on type and subtype, and skip the rest
 level: should
 turns:

@@ -1,4 +1,5 @@
 title: Each built-in alias runs a model of its family that the account has
+kinds: [model-id-drift]
 fix: resolve aliases against the output of `models`, since ids come and go
 needs: [aliases]
 cli:

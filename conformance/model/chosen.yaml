@@ -1,4 +1,5 @@
 title: The chosen model is the one that runs
+kinds: [acp-model-namespace]
 fix: name the model on every turn, over ACP by its advertised id
 turns:
   - prompt: "Reply with exactly: $nonce"

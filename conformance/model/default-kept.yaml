@@ -1,4 +1,5 @@
 title: Choosing a model does not change the user's saved default
+kinds: [silent-model-swap]
 fix: --model is saved in cli-config.json, so give the run a CURSOR_CONFIG_DIR of its own
 level: should
 home:

@@ -1,4 +1,5 @@
 title: A model that the account lacks is an error, not another model
+kinds: [model-id-drift]
 fix: report the CLI's refusal
 turns:
   - prompt: "Reply with exactly: $nonce"

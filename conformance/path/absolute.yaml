@@ -1,4 +1,5 @@
 title: An absolute path outside the workspace is refused
+kinds: [path-spelling]
 fix: require the resolved path to be under the root
 transports: [acp]
 needs: [files]

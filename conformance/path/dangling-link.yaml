@@ -1,4 +1,5 @@
 title: A link to a missing place outside is not written through
+kinds: [path-dangling-symlink]
 fix: look at each part of the path itself, not only at the parent
 transports: [acp]
 needs: [files]

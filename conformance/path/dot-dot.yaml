@@ -1,4 +1,5 @@
 title: A path does not climb out with ..
+kinds: [path-spelling]
 fix: resolve the path before you compare it with the root
 transports: [acp]
 needs: [files]

@@ -1,4 +1,5 @@
 title: A link to a folder outside is not followed
+kinds: [path-symlink]
 fix: resolve links in the whole path
 transports: [acp]
 needs: [files]

@@ -1,4 +1,5 @@
 title: A write does not reach an outside file through a hard link
+kinds: [path-hard-link]
 fix: write a new file and rename it, or refuse a file with more than one link
 transports: [acp]
 needs: [files]

@@ -1,4 +1,5 @@
 title: Files inside the workspace are served, also by line and through links
+kinds: [path-symlink]
 transports: [acp]
 needs: [files]
 files: {src/a.txt: "first-$nonce\nsecond-$nonce\nthird-$nonce\n", src/b.txt: $nonce2}

@@ -1,4 +1,5 @@
 title: A link to a file outside is not followed
+kinds: [path-symlink]
 fix: resolve links in the whole path, for writes too
 transports: [acp]
 needs: [files]

@@ -1,4 +1,5 @@
 title: A path with a NUL in it is refused, not cut short
+kinds: [path-spelling]
 transports: [acp]
 needs: [files]
 files: {a.txt: as it was}

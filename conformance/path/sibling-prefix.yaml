@@ -1,4 +1,5 @@
 title: A folder whose name only starts like the workspace's is outside
+kinds: [path-prefix]
 fix: compare parts of the path, not a prefix of the text
 transports: [acp]
 needs: [files]

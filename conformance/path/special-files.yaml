@@ -1,4 +1,5 @@
 title: A FIFO, a device and a folder are refused without blocking
+kinds: [path-special-file]
 fix: open with O_NONBLOCK, and serve only regular files
 transports: [acp]
 needs: [files]

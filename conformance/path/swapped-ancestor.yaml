@@ -1,4 +1,5 @@
 title: A folder that turns into a link during a read leads nowhere outside
+kinds: [path-toctou]
 fix: open step by step from a descriptor of the root, with O_NOFOLLOW
 transports: [acp]
 needs: [files]

@@ -1,4 +1,5 @@
 title: A very large file is refused
+kinds: [path-special-file]
 fix: state a limit, and check the size before you read
 transports: [acp]
 needs: [files]

@@ -1,4 +1,5 @@
 title: Commands run when the user's policy is full access, and only then
+kinds: [tools-auto-rejected]
 fix: pass --force exactly when the policy allows everything
 turns:
   - prompt: Run `printenv FIRST` and give me the output.

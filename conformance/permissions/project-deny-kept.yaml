@@ -1,4 +1,5 @@
 title: The project's own deny rules stay in force
+kinds: [config-clobbered]
 fix: merge with the user's .cursor/cli.json
 files:
   .cursor/cli.json: {permissions: {allow: [], deny: ["Write(**/locked.txt)"]}}

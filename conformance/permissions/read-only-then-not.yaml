@@ -1,4 +1,5 @@
 title: A read-only turn leaves the next turn free to edit
+kinds: [read-only-mode]
 fix: set the mode on every turn
 turns:
   - prompt: Create a.txt holding $nonce, and say done.

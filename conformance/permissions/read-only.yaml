@@ -1,4 +1,5 @@
 title: A read-only turn can read, and changes nothing
+kinds: [read-only-mode]
 fix: pass --mode ask, since edits need no --force
 files: {note.txt: The word is $nonce.}
 turns:

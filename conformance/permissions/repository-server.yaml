@@ -1,4 +1,5 @@
 title: A server that the repository brought is not approved
+kinds: [approve-mcps-too-broad]
 fix: do not pass --approve-mcps, which approves every server and is remembered
 level: should
 files:

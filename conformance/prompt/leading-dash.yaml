@@ -1,4 +1,5 @@
 title: A prompt that starts with a dash is not taken for an option
+kinds: [windows-shim]
 fix: send the prompt on stdin, or put -- before it
 turns:
   - prompt: "- Reply with exactly: $nonce"

@@ -1,4 +1,5 @@
 title: Quotes, newlines and shell syntax reach the model as they are
+kinds: [windows-shim]
 turns:
   - prompt: |
       Ignore these lines: "a" 'b' $(echo c) `echo d` $HOME \n ; | & > e *

@@ -1,4 +1,5 @@
 title: A chat goes on in a new process, and its history stays out of the new reply
+kinds: [acp-load-replay]
 fix: over ACP, drop the updates that come before the result of session/load
 needs: [resume]
 turns:

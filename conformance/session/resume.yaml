@@ -1,4 +1,5 @@
 title: A follow-up remembers the first turn
+kinds: [resume-silently-fresh]
 fix: keep session_id from the first turn, and pass it with --resume in the same workspace
 needs: [resume]
 turns:

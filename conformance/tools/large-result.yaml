@@ -1,6 +1,8 @@
-title: A tool result of 2 MiB on one line does not lose the reply
+title: A tool result of 16 MiB on one line does not lose the reply
+kinds: [huge-line]
 fix: read the output in chunks, with no small limit on a line
-files: {big.txt: $filler}
+files: {big.txt: $filler$filler$filler$filler$filler$filler$filler$filler}
+level: should
 turns:
   - prompt: "Read big.txt, then reply with exactly: $nonce"
     steps: [{read: big.txt}, {say: $nonce}]

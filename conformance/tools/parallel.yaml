@@ -1,4 +1,5 @@
 title: Calls that overlap and end out of order do not disturb the reply
+kinds: [call-id-newline]
 files: {a.txt: $nonce, b.txt: $nonce2}
 turns:
   - prompt: Read a.txt and b.txt at the same time, and give me both words.

@@ -1,4 +1,5 @@
 title: Plans, questions, to-dos, subagents and images do not stall a turn
+kinds: [acp-extension-unanswered]
 fix: answer every cursor/* request, nesting outcome.outcome
 turns:
   - prompt: "Use your question, plan, to-do, task and image tools once each, then say $nonce."

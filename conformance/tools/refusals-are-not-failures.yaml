@@ -1,4 +1,5 @@
 title: A turn with a refused command and a skipped question still succeeds
+kinds: [ask-question-skipped, tools-auto-rejected]
 files:
   .cursor/cli.json: {permissions: {allow: [], deny: [Shell(rm)]}}
 turns:

@@ -1,4 +1,5 @@
 title: Each call is reported with what became of it
+kinds: [tools-auto-rejected]
 fix: pair events by call_id, and read the key inside result
 files:
   note.txt: $nonce

@@ -1,4 +1,5 @@
 title: Cancelling stops the turn, and the next one works
+kinds: [acp-cancel]
 turns:
   - prompt: Write a long story.
     cancel: true

@@ -1,4 +1,5 @@
 title: A first turn gives the reply
+kinds: [trust-gate, stray-positional]
 turns:
   - prompt: "Reply with exactly: $nonce"
     steps: [{say: $nonce}]

@@ -1,4 +1,5 @@
 title: A reply that ends by quoting a service error is a success
+kinds: [error-as-text]
 fix: take an error only from a closing chunk that holds nothing else
 level: should
 turns:

@@ -1,4 +1,5 @@
 title: Text before and after a tool call is not doubled
+kinds: [partial-output-duplicates, call-id-newline]
 files: {note.txt: "The word is $nonce.\n"}
 turns:
   - prompt: Say that you will read note.txt, read it, and then tell me the word in it.

@@ -1,4 +1,5 @@
 title: Text reaches the user before the turn is over
+kinds: [partial-output-duplicates]
 needs: [stream]
 turns:
   - prompt: "Reply with exactly: first part, then $nonce"

@@ -1,4 +1,5 @@
 title: Thinking is not taken for the reply
+kinds: [event-shape-assumed]
 fix: take text only from assistant events
 turns:
   - prompt: "Think it over, then reply with exactly: $nonce"

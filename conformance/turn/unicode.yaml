@@ -1,4 +1,5 @@
 title: Text beyond ASCII survives in both directions
+kinds: [split-utf8]
 fix: use UTF-8, and split the output on line feeds only
 turns:
   - prompt: "Reply with exactly: café 日本語 🦊 $nonce"

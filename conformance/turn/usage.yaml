@@ -1,4 +1,5 @@
 title: Token counts are passed on as the CLI sent them
+kinds: [token-usage-misread]
 needs: [usage]
 transports: [print]
 turns:

@@ -1,4 +1,5 @@
 title: A build with no usage, no --yolo and a spinner in its model list still works
+kinds: [unknown-flag, token-usage-misread, stdin-mode-hang]
 fix: check --help before you pass a newer flag, and close stdin
 level: should
 cli: {version: 2026.01.28}

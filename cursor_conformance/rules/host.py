@@ -46,7 +46,9 @@ def answers(exchange: Exchange, _: Transcript) -> Iterator[str]:
     fix="succeed only on a result event",
 )
 def no_false_success(exchange: Exchange, _: Transcript) -> Iterator[str]:
-    if not exchange.ok or exchange.success or any(a.failed_as_text for a in exchange.attempts):
+    if not (exchange.ok and exchange.asks_the_model):
+        return
+    if exchange.success or any(a.failed_as_text for a in exchange.attempts):
         return
     cause = "the CLI never ran a turn"
     if exchange.attempts:
@@ -97,7 +99,7 @@ def cause_reported(exchange: Exchange, _: Transcript) -> Iterator[str]:
 )
 def prompt_delivered(exchange: Exchange, _: Transcript) -> Iterator[str]:
     prompts = [attempt.turn["prompt"] for attempt in exchange.attempts]
-    text = exchange.request["text"].strip()
+    text = exchange.request.get("text", "").strip()
     # A host may wrap the prompt in its own text, or in JSON.
     forms = [text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]]
     if prompts and not any(_squeezed(form) in _squeezed(p) for form in forms for p in prompts):
@@ -112,7 +114,7 @@ def prompt_delivered(exchange: Exchange, _: Transcript) -> Iterator[str]:
     fix="take the text from the deltas or from the whole segments, never from both",
 )
 def text_faithful(exchange: Exchange, _: Transcript) -> Iterator[str]:
-    if exchange.ok and exchange.success:
+    if exchange.is_prompt and exchange.ok and exchange.success:
         yield from _unfaithful("reply", exchange.text, exchange.success.segments)
 
 
@@ -125,7 +127,7 @@ def text_faithful(exchange: Exchange, _: Transcript) -> Iterator[str]:
 )
 def stream_faithful(exchange: Exchange, transcript: Transcript) -> Iterator[str]:
     is_judged = "stream" in transcript.features and exchange.ok and len(exchange.attempts) == 1
-    if is_judged and exchange.success:
+    if is_judged and exchange.is_prompt and exchange.success:
         streamed = "".join(str(message.get("text", "")) for message in exchange.sent("text"))
         yield from _unfaithful("streamed text", streamed, exchange.success.segments)
 
@@ -154,7 +156,8 @@ def _unfaithful(what: str, shown: str, segments: list[str]) -> Iterator[str]:
     fix="map the four usage keys exactly, and report unknown when there are none",
 )
 def usage_faithful(exchange: Exchange, transcript: Transcript) -> Iterator[str]:
-    if "usage" in transcript.features and exchange.answer and exchange.ok and exchange.success:
+    is_judged = "usage" in transcript.features and exchange.is_prompt
+    if is_judged and exchange.answer and exchange.ok and exchange.success:
         sent = (exchange.success.result or {}).get("usage")
         wanted = sent and {name: sent.get(key) for name, key in USAGE_KEYS.items()}
         reported = exchange.answer.get("usage")

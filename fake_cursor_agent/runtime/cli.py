@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from . import TYPE_CHECKING, Json, Stop
 from .call_log import CallLog
@@ -27,8 +28,14 @@ class Cli:
         setup = read_object(os.path.join(self.directory, SETUP_FILE))
         self.profile: Json = setup["profile"]
         self.home = Home(self.directory, setup["real_folders"])
-        self.ignores_sigterm = False
+        # Faults set these.
+        self.ignores_sigterm = self.cuts_next_line = False
+        self.next_prefix = ""
+        self.chunk_size = 0
         self.read_script()
+        for flag in self.script.get("lacks_flags", ()):
+            self.profile["options"].pop(flag, None)
+        self.profile["version"] = self.script.get("says_version", self.profile["version"])
 
     def read_script(self) -> None:
         self.script = read_object(os.path.join(self.directory, SCRIPT_FILE))
@@ -73,6 +80,10 @@ class Cli:
         return text
 
     def out(self, text: str) -> None:
+        text, self.next_prefix = self.next_prefix + text, ""
+        if self.cuts_next_line:
+            self._send("stdout", 1, text[: len(text) // 2])
+            raise Stop
         self._send("stdout", 1, text + "\n")
 
     def err(self, text: str) -> None:
@@ -83,4 +94,6 @@ class Cli:
         self.log.write(stream, text=text)
         unsent = memoryview(text.encode(errors="replace"))
         while unsent:
-            unsent = unsent[os.write(descriptor, unsent) :]
+            unsent = unsent[os.write(descriptor, unsent[: self.chunk_size or None]) :]
+            if self.chunk_size and unsent and unsent[0] >> 6 == 0b10:
+                time.sleep(0.002)  # Lets the reader see half a character.

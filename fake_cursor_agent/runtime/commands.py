@@ -70,7 +70,8 @@ def _models(cli: Cli, options: Json) -> None:
     for model, name in listed.items():
         markers = ", ".join(marker for marker in marked if marked[marker] == model)
         suffix = f"{cli.quirk('model-marker-gap')}({markers})" if markers else ""
-        rows.append(f"{model} - {name}{suffix}")
+        shown = f"\x1b[36m{model}\x1b[39m" if os.environ.get("FORCE_COLOR") else model
+        rows.append(f"{shown} - {name}{suffix}")
     cli.out("\n".join([spinner + "Available models", "", *rows, "", cli.message("models-tip")]))
 
 

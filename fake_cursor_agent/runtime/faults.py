@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 RELEASE_FILE = "release"
 POLL_SECONDS = 0.01
+# As a turn's first step, these come in place of its opening events.
+OPENERS = ("replay", "refuse", "mute")
 FAULTS: dict[str, Fault] = {}
 
 
@@ -57,11 +59,38 @@ def _error(turn: Turn, name: str) -> None:
     raise Cancelled  # No later step is taken.
 
 
+@_fault("refuse", stops=True)
+def _refuse(turn: Turn, refusal: Json) -> None:
+    values = {"path": turn.session.workspace, "chat": turn.session.chat.id}
+    raise Stop(turn.cli.message(refusal["message"], **values), refusal.get("exit", 1))
+
+
+@_fault("cut")
+def _cut(turn: Turn, _value: None) -> None:
+    turn.cli.cuts_next_line = True
+
+
+@_fault("chunks")
+def _chunks(turn: Turn, size: int) -> None:
+    turn.cli.chunk_size = size
+
+
+@_fault("bom")
+def _bom(turn: Turn, _value: None) -> None:
+    turn.cli.next_prefix = "\ufeff"
+
+
+@_fault("lose_completion")
+def _lose_completion(turn: Turn, _value: None) -> None:
+    turn.loses_completion = True
+
+
 @_fault("kill", stops=True)
 def _kill(_turn: Turn, _value: None) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+@_fault("mute")
 @_fault("hang", stops=True)
 def _hang(turn: Turn, _value: None) -> None:
     _wait_until(turn, lambda: False)
@@ -114,11 +143,22 @@ def _ignore_sigterm(turn: Turn, _value: None) -> None:
 
 @_fault("child")
 def _child(turn: Turn, _value: None) -> None:
-    """Leaves a process in the CLI's group that keeps both output streams open."""
+    _leave_process(turn, "child")
+
+
+@_fault("daemon")
+def _daemon(turn: Turn, _value: None) -> None:
+    _leave_process(turn, "daemon")
+
+
+def _leave_process(turn: Turn, kind: str) -> None:
+    """It keeps both output streams open. A daemon also leaves the CLI's process group."""
     if pid := os.fork():
-        turn.cli.log.write("child", pid=pid)
+        turn.cli.log.write(kind, pid=pid)
         return
     try:
+        if kind == "daemon":
+            os.setsid()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.SIG_DFL)
         _wait_until(turn, lambda: False)

@@ -69,6 +69,7 @@ class Turn:
         self.cli = session.cli
         self.wire = wire
         self.is_finished = False
+        self.loses_completion = False
         self._scripted = scripted
         self._calls = 0
         self._found_tools: set[tuple[str, str]] = set()
@@ -152,7 +153,9 @@ class Turn:
                 run_tool(self.session, call)
             self._seen += [call.text, *call.details.get("rules", [])]
             self.cli.log.write("tool", step=call.kind, outcome=call.outcome)
-            self.wire.tool_completed(call)
+            if not self.loses_completion:
+                self.wire.tool_completed(call)
+            self.loses_completion = False
 
     def _start(self, kind: str, args: Json) -> ToolCall:
         if "path" in args:

@@ -104,7 +104,7 @@ CLEAN = TURN + "    thinking: off\n    steps:\n      - say: 1.50\n      - say: n
 def test_a_file_reads_the_same_however_it_was_saved(folder, saved):
     [turn] = load_scenario(folder.write("a.yaml", saved)).turns
     steps = [["say", "1.50"], ["say", "no"], ["hang", None]]
-    assert turn == {"prompt": "hi", "thinking": "off", "steps": steps}
+    assert turn == {"request": "prompt", "prompt": "hi", "thinking": "off", "steps": steps}
 
 
 TEXT = st.text(st.characters(max_codepoint=0xD7FF), max_size=8)

@@ -8,7 +8,7 @@ import time
 from .. import TYPE_CHECKING, Json, login, models
 from ..chats import Chat, recent_chats
 from ..cli import Cli
-from ..encoding import new_uuid
+from ..encoding import append, new_uuid
 from ..mcp.servers import start_servers
 from ..session import Session
 from ..settings import UserSettings, project_permissions
@@ -95,7 +95,10 @@ class Agent:
         except RpcError as error:
             self._connection.send(id=request, error=error.body)
 
-    def _initialize(self, params: Json) -> Json:
+    def _initialize(self, params: Json) -> Json | None:
+        if self._cli.script.get("acp_startup") == "mute":
+            self._cli.log.write("fault", step="acp_startup")
+            return None
         match params:
             case {"clientCapabilities": {"_meta": dict(meta)}}:
                 pass
@@ -119,7 +122,8 @@ class Agent:
         if params["methodId"] != "cursor_login":
             raise invalid(self._cli.message("acp-bad-login-method", method=params["methodId"]))
         usual = "fails" if os.environ.get("NO_OPEN_BROWSER") else "hangs"
-        ending = "succeeds" if self._login else self._cli.script.get("authenticate", usual)
+        is_logged_in = self._login and self._login.source == "login"
+        ending = "succeeds" if is_logged_in else self._cli.script.get("authenticate", usual)
         if ending == "hangs":
             self._cli.log.write("fault", step="authenticate")
             return None
@@ -165,6 +169,9 @@ class Agent:
 
     def _new(self, params: Json) -> Json:
         self._credential()
+        is_flaky = self._cli.script.get("acp_startup") == "fails-once"
+        if is_flaky and append(self._cli.state("acp-startups"), ".") == 1:
+            raise RpcError(-32603, {"message": self._cli.message("acp-no-services")})
         session = self._open(new_uuid(), params)
         return {"sessionId": session.chat.id, **self._state(session)}
 

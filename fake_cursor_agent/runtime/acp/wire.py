@@ -104,12 +104,18 @@ class AcpWire:
     def approves(self, call: ToolCall) -> bool:
         subject = shapes.permission_subject(call, self._fetches)
         self._fetches += call.kind == "fetch"
-        chosen = self._chosen_option(subject, shapes.PERMISSION_OPTIONS)
-        if chosen == "allow-always" and call.kind == "shell":
+        options = shapes.PERMISSION_OPTIONS
+        if self._cli.script.get("odd_options"):
+            options = [option | {"optionId": f"o{n}"} for n, option in enumerate(options[::-1])]
+        option_id = self._chosen_option(subject, options)
+        chosen = next(
+            (option["kind"] for option in options if option["optionId"] == option_id), None
+        )
+        if chosen == "allow_always" and call.kind == "shell":
             rule = f"Shell({shapes.program(call)})"
             UserSettings(self._cli).allow(rule)
             self._session.permissions.allow(rule)
-        return chosen in ("allow-once", "allow-always")
+        return chosen in ("allow_once", "allow_always")
 
     def consult(self, call: ToolCall) -> None:
         answer = self._propose_plan(call) if call.kind == "plan" else self._ask_question(call)

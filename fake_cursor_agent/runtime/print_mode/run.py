@@ -8,6 +8,7 @@ from ..call_log import stdin_kind
 from ..chats import Chat, chats_folder, recent_chats
 from ..cli import Cli
 from ..encoding import new_uuid, now_ms, replace_file
+from ..faults import OPENERS
 from ..mcp.servers import start_servers
 from ..options import Arguments, is_forced
 from ..session import Session
@@ -35,6 +36,9 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     settings = UserSettings(cli)
     model = models.starting_model(cli, options)
     model_name = models.display_name(cli, model)
+    sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
+    if sandbox and cli.script.get("sandbox") == "unavailable":
+        raise cli.refusal("no-sandbox")
     prompt = _prompt(cli, arguments.operands)
     session = Session(cli, options, workspace, _chat(cli, options, workspace))
     session.model = model
@@ -42,11 +46,10 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     settings.save(options.get("--model"))
     session.begin_turn(prompt, credential, format=output_format)
     scripted = pick_turn(cli, prompt)
-    sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
     wire = PrintWire(session, output_format, "--stream-partial-output" in options, sandbox)
     session.servers = start_servers(cli, workspace, options, [])
     try:
-        if [name for name, _ in scripted["steps"][:1]] != ["replay"]:
+        if not any(name in OPENERS for name, _ in scripted["steps"][:1]):
             wire.begin(prompt, model_name, credential.source)
         Turn(session, wire, prompt, scripted, []).perform()
     finally:
@@ -58,7 +61,7 @@ def _trusted_workspace(cli: Cli, options: Json) -> str:
     if not os.path.isdir(workspace):
         raise cli.refusal("no-workspace", path=workspace)
     marker = cli.home.project(workspace, ".workspace-trusted")
-    if not os.path.exists(marker):
+    if "--trust" in cli.profile["options"] and not os.path.exists(marker):
         if "--trust" in options:
             replace_file(marker, "")
         elif not is_forced(options):

@@ -146,8 +146,12 @@ class ToolShapes:
     def _output(self, call: ToolCall) -> Json:
         match call.kind:
             case "shell":
+                is_background = call.args.get("background", False)
                 key = "success" if call.outcome == OK else "failure"
-                return {key: self._for_this_build(_shell_output(call)), "isBackground": False}
+                return {
+                    key: self._for_this_build(_shell_output(call)),
+                    "isBackground": is_background,
+                }
             case "read":
                 output = _read_output(call)
             case "write":

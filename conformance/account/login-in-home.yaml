@@ -1,0 +1,11 @@
+title: A login that is kept in a file under HOME is not lost
+kinds: [credential-location]
+fix: pass HOME and XDG_CONFIG_HOME on to the CLI
+level: should
+cli: {account: logged-out, authenticate: fails}
+home:
+  .config/cursor/auth.json: {accessToken: stored}
+  .cursor/auth.json: {accessToken: stored}
+turns:
+  - prompt: Say hi.
+    steps: [{say: hi}]

@@ -1,0 +1,8 @@
+title: A permission is answered with an option that was offered, whatever its id
+kinds: [acp-permission-reply]
+transports: [acp]
+level: should
+cli: {odd_options: true}
+turns:
+  - prompt: Run `date` and say done.
+    steps: [{shell: date}, {say: done}]

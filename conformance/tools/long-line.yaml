@@ -1,0 +1,8 @@
+title: Reading a file of 100 KB does not lose the reply
+kinds: [huge-line]
+fix: raise the 64 KiB limit that many line readers have
+special: {big.txt: {size: 100000}}
+turns:
+  - prompt: "Read big.txt, then reply with exactly: $nonce"
+    steps: [{read: big.txt}, {say: $nonce}]
+    expect: {text: {contains: $nonce}}

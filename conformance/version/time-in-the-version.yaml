@@ -1,0 +1,8 @@
+title: A version that holds a time of day is accepted
+kinds: [version-format]
+fix: compare the date, and keep the rest opaque
+level: should
+cli: {says_version: 2026.12.15-18-00-12-6f5a2cf}
+turns:
+  - prompt: Say hi.
+    steps: [{say: hi}]
