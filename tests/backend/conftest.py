@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reference_backend import ErrorKind, Session, TurnError
+from reference_backend import ErrorKind, Session, Settings, TurnError
 from reference_backend.print_mode.decoder import Decoder
 from reference_backend.progress import Progress
 
@@ -51,6 +51,28 @@ def script(fake):
 @pytest.fixture
 def session(fake, workspace):
     return Session(workspace)
+
+
+@pytest.fixture
+def acp(fake, workspace):
+    """Makes a session over ACP."""
+
+    def acp(*, resume=None, mode="code", **settings):
+        return Session(workspace, Settings(**settings), resume=resume, transport="acp", mode=mode)
+
+    return acp
+
+
+@pytest.fixture
+def sent(fake):
+    """The parameters of each message with this method that the fake got. None gives the answers."""
+
+    def sent(method):
+        lines = [line for call in fake.calls() for line in call.stdin.splitlines()]
+        messages = [m for m in map(json.loads, lines) if m.get("method") == method]
+        return [message.get("params", message) for message in messages]
+
+    return sent
 
 
 @pytest.fixture

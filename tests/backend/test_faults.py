@@ -7,7 +7,7 @@ import anyio
 import psutil
 import pytest
 
-from reference_backend import ErrorKind, Session, Settings, TextDelta, limits
+from reference_backend import ErrorKind, Session, Settings, TextDelta, ThoughtDelta, limits
 
 pytestmark = pytest.mark.anyio
 both_loops = pytest.mark.parametrize("anyio_backend", ["asyncio", "trio"])
@@ -123,7 +123,7 @@ signal.pause()"""
     async with shell_cli(shlex.join([sys.executable, "-c", child]) + " & wait").stream(
         "hi"
     ) as turn:
-        process = psutil.Process(int((await until(turn, TextDelta)).text))
+        process = psutil.Process(int((await until(turn, ThoughtDelta)).text))
     assert not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
