@@ -93,9 +93,9 @@ def _cli_message(stream: str, message: Record) -> tuple[str, str]:
         case {"params": {"update": {"sessionUpdate": str(label), **rest}}}:
             return label, _gist(rest)
         case {"method": str(method), "id": number}:
-            return f"{method} #{_as_text(number)}", _gist(message.get("params", ""))
+            return f"{method} #{_as_text(number)}", _gist(message.get("params"))
         case {"method": str(method)}:
-            return method, _gist(message.get("params", ""))
+            return method, _gist(message.get("params"))
         case {"jsonrpc": _, "id": number}:
             label = "error" if "error" in message else "result"
             return f"{label} #{_as_text(number)}", _gist(message.get(label))
@@ -113,12 +113,16 @@ def _gist(value: object) -> str:
             {"text": str(text)}
             | {"result": str(text)}
             | {"message": str(text)}
+            | {"title": str(text)}
+            | {"stopReason": str(text)}
             | {"content": {"text": str(text)}}
             | {"prompt": [{"text": str(text)}, *_]}
             | {"message": {"content": [{"text": str(text)}, *_]}}
         ):
             return text
-    return _as_text(value)
+        case {"tool_call": dict(call)}:
+            return next(iter(call), "")
+    return ""
 
 
 def _as_text(value: object) -> str:
