@@ -12,6 +12,7 @@ from pathlib import Path
 import anyio
 from cursor_cli.runner import cursor_cli
 
+from cursor_conformance.options import Options
 from cursor_conformance.scenarios import BUILT_IN
 from cursor_conformance.suite import Suite
 from fake_cursor_agent.data import FIXTURES
@@ -56,7 +57,7 @@ def library_turn() -> None:
 
 
 def scenario(name: str) -> Job:
-    suite = Suite(None, [name], Path("reports"), None, keep=False)
+    suite = Suite(Options(only=(name,)))
     [case] = suite.find((BUILT_IN,))
 
     def run() -> None:

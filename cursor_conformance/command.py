@@ -1,98 +1,181 @@
 """The `cursor-conformance` command. Each subcommand imports what it needs, to start quickly."""
 
-from __future__ import annotations
-
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from string import Template
 
 import click
 
 from fake_cursor_agent.command import Trouble
 
-from .results import ERROR, FAILED, NOT_EXERCISED, PASSED, Result, exit_status
+from .options import FLAGS, from_values
+from .reports.command import report
+from .results import ERROR, FAILED, NOT_EXERCISED, exit_status
 from .terminal import printable
 
-if TYPE_CHECKING:
-    from .suite import Case, Suite
-
-MARKS = {PASSED: ".", FAILED: "F", ERROR: "E"}
 EXISTING = click.Path(exists=True, path_type=Path)
+STARTERS = {"python": ('"{python}"', "driver.py"), "node": ("node", "driver.mjs")}
+
+Command = Callable[..., None]
 
 
-@click.group()
+@click.group(commands=[report])
 @click.version_option(package_name="cursor-conformance")
 def main() -> None:
     """Test a program that drives Cursor's CLI."""
 
 
-@main.command()
-@click.argument("folders", metavar="[FOLDER]...", nargs=-1, type=EXISTING)
-@click.option("--host", type=EXISTING, metavar="FILE", help="[default: the reference backend]")
-@click.option("--only", multiple=True, metavar="GLOB", help="Scenario ids to run; may be repeated.")
-@click.option(
-    "--report-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="reports",
-    show_default=True,
-    help="For report.json and transcripts.",
-)
-@click.option("--cli-version", metavar="V", help="The version that the fake plays.")
-@click.option("--keep", is_flag=True, help="Keep each scenario's scratch folder.")
-@click.option("-n", "workers", type=click.IntRange(1), default=1, help="Scenarios to run at once.")
-def run(
-    folders: tuple[Path, ...],
-    host: Path | None,
-    only: tuple[str, ...],
-    report_dir: Path,
-    cli_version: str | None,
-    keep: bool,
-    workers: int,
-) -> None:
-    """Run the built-in scenarios, or those in each FOLDER, against a host."""
+def _run_options(*flags: str) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for flag in reversed(flags):
+            placeholder, about = FLAGS[flag]
+            is_flag, is_many = placeholder is None, placeholder == "GLOB"
+            option = click.option(
+                flag, metavar=placeholder, is_flag=is_flag, multiple=is_many, help=about
+            )
+            command = option(command)
+        return command
+
+    return add
+
+
+@contextmanager
+def _running_hosts() -> Iterator[None]:
     from fake_cursor_agent.documents import DocumentError
 
+    # So that being stopped by CI, or losing the terminal, cleans up as Ctrl-C does.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    except (DocumentError, OSError) as error:
+        raise Trouble(printable(str(error))) from None
+
+
+@main.command()
+@click.argument("folders", metavar="[FOLDER]...", nargs=-1, type=EXISTING)
+@_run_options(*FLAGS)
+@click.option("-n", "workers", type=click.IntRange(1), default=1, help="Scenarios to run at once.")
+def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
+    """Run the built-in scenarios, or those in each FOLDER, against a host."""
+    from .parallel import run_cases
+    from .reports.progress import Progress
     from .scenarios import BUILT_IN
     from .suite import Suite
     from .summary import summary
 
-    # So that being stopped by CI cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        suite = Suite(host, list(only), report_dir, cli_version, keep)
-        cases = suite.find(folders or (BUILT_IN,))
-        if not cases:
-            raise Trouble(f"no scenario matches {', '.join(only)}" if only else "no scenario found")
-        report_dir.mkdir(parents=True, exist_ok=True)
+    with _running_hosts():
+        suite = Suite(from_values(values))
+        if not (cases := suite.find(folders or (BUILT_IN,))):
+            only = ", ".join(suite.options.only)
+            raise Trouble(f"no scenario matches {only}" if only else "no scenario found")
+        suite.options.report_dir.mkdir(parents=True, exist_ok=True)
         click.echo(printable(suite.describe()))
         results = []
-        for result in _run_cases(suite, cases, workers):
-            results.append(result)
-            click.echo(MARKS.get(result["status"], "-"), nl=False)
-        suite.write_report(results)
-    except (DocumentError, OSError) as error:
-        raise Trouble(printable(str(error))) from None
-    click.echo(f"\n\n{summary(results, (FAILED, ERROR, NOT_EXERCISED))}")
-    click.echo(f"report: {suite.report_path}")
+        with Progress(len(cases)) as progress:
+            for result in run_cases(suite, cases, workers):
+                results.append(result)
+                progress.add(result)
+        results = suite.finish(results, is_whole_run=all(map(Path.is_dir, folders)))
+    click.echo(f"\n{summary(results, (FAILED, ERROR, NOT_EXERCISED))}")
+    click.echo(printable(f"report: {suite.report_path.with_suffix('.html')}"))
     sys.exit(exit_status(results))
 
 
-def _run_cases(suite: Suite, cases: list[Case], workers: int) -> Iterator[Result]:
-    if workers == 1:
-        yield from map(suite.run, cases)
-        return
-    from multiprocessing import Pool
+@main.command()
+@_run_options("--host", "--report-dir", "--cli-version")
+@click.option("--seed", default=0, show_default=True, help="The same seed tries the same turns.")
+@click.option(
+    "--examples", type=click.IntRange(1), default=100, show_default=True, help="Turns to try."
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="chaos",
+    show_default=True,
+    help="Where a failing scenario is saved.",
+)
+def chaos(seed: int, examples: int, out: Path, **values: object) -> None:
+    """Try generated chunking, noise, odd text and cut points, and save a shrunk failure."""
+    import hashlib
 
-    # Leaving the pool sends SIGTERM to its workers, which then unwind and clean up.
-    with Pool(workers, initializer=_exit_on_sigterm) as pool:
-        yield from pool.imap_unordered(suite.run, cases)
+    from .chaos import search
+    from .suite import Suite
+    from .summary import details
+
+    status = 0
+    with _running_hosts():
+        suite = Suite(from_values(values))
+        for transport in suite.host.transports:
+            if isinstance(deadline := suite.health(transport), dict):
+                result = deadline
+            elif found := search(suite, transport, deadline, seed, examples):
+                # Named by its content, so that it never replaces another failure.
+                name = f"{transport}-{hashlib.sha256(found[0].encode()).hexdigest()[:8]}"
+                out.mkdir(parents=True, exist_ok=True)
+                (out / f"{name}.yaml").write_text(found[0], encoding="ascii")
+                result = found[1]
+                result.update({"scenario": name, "file": str(out / f"{name}.yaml")})
+                result["rerun"] = suite.rerun_command(name, [str(out)])
+            else:
+                click.echo(f"{transport}: no failure in {examples} turns from seed {seed}")
+                continue
+            click.echo(details(result))
+            status = max(status, exit_status([result]))
+    sys.exit(status)
 
 
-def _exit_on_sigterm() -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+@click.option(
+    "--language",
+    type=click.Choice(list(STARTERS), case_sensitive=False),
+    default="python",
+    show_default=True,
+)
+def init(folder: Path, language: str) -> None:
+    """Write a host file and a working driver to start from."""
+    interpreter, driver = STARTERS[language]
+    source = Path(__file__).with_name("starter")
+    host = Template((source / "host.yaml").read_text()).substitute(
+        interpreter=interpreter, driver=driver
+    )
+    files = {folder / "host.yaml": host, folder / driver: (source / driver).read_text()}
+    if taken := [str(path) for path in files if path.exists()]:
+        raise Trouble(printable(f"not overwriting {' or '.join(taken)}; name another folder"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, text in files.items():
+            path.write_text(text)
+    except OSError as error:
+        raise Trouble(printable(str(error))) from None
+    click.echo(
+        printable(f"Wrote {' and '.join(map(str, files))}. Put your host in the driver, then:")
+    )
+    click.echo(printable(f"  cursor-conformance run --host {folder / 'host.yaml'}"))
+
+
+@main.command()
+@click.argument("globs", metavar="[RULE]...", nargs=-1)
+def rules(globs: tuple[str, ...]) -> None:
+    """List the rules, or explain those that match each RULE, such as outcome.*"""
+    from fnmatch import fnmatchcase
+
+    from .rules import RULES
+
+    chosen = [
+        r for r in RULES.values() if any(fnmatchcase(r.id, glob.lower()) for glob in globs or "*")
+    ]
+    if not chosen:
+        raise Trouble(printable(f"no rule matches {', '.join(globs)}"))
+    for rule in sorted(chosen, key=lambda rule: (rule.party != "host", rule.id)):
+        heading = f"{rule.id:27} {rule.party:4} {rule.level:6}"
+        click.echo(
+            f"{heading}\n  why: {rule.why}\n  fix: {rule.fix}" if globs else f"{heading} {rule.why}"
+        )
 
 
 @main.command()

@@ -24,7 +24,7 @@ class Conversation:
         self._fake = scratch.fake
         self._door = door
         self._redactor = redactor
-        self._deadline = door.host.deadline
+        self._deadline = door.deadline
         self._transcript = Transcript(door.host.features, scratch.snapshot())
         self._turn_starts: list[int] = []
         self._notes: list[Record] = []
@@ -33,6 +33,8 @@ class Conversation:
         transcript = self._transcript
         try:
             answered = self._take_turns()
+            if not answered:
+                self._door.kill()  # Waiting for a host that hangs or floods would gain nothing.
             self._door.close()
             if answered and not self._soon(lambda: not self._running()):
                 transcript.survivors = self._running()
@@ -98,7 +100,11 @@ class Conversation:
         may_release = "stream" not in self._door.host.features
         is_held_for_good, releases = must_cancel or "timeout" in exchange.request, 0
         while time.monotonic() < deadline:
-            if message := self._door.receive():
+            message = self._door.receive()
+            if (message is None or message["type"] == "done") and self._door.has_flooded():
+                exchange.has_flooded = True
+                return
+            if message:
                 self._note("from-host", message=message)
                 exchange.messages.append(message)
                 if message["type"] == "done":

@@ -2,20 +2,20 @@
 
 import json
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from .hosts import Host
-from .processes import MARK_VARIABLE, HostProcess, kill_marked
+from .processes import MARK_VARIABLE, MOST_OUTPUT, HostProcess, kill_marked
 from .scratch import Scratch
 
 Message = dict[str, Any]
 
 POLL_SECONDS = 0.02
 EXIT_GRACE_SECONDS = 5
-LONGEST_MESSAGE = 64 << 20
 
 
 class StartError(Exception):
@@ -23,8 +23,9 @@ class StartError(Exception):
 
 
 class Door:
-    def __init__(self, host: Host, scratch: Scratch, transport: str) -> None:
+    def __init__(self, host: Host, scratch: Scratch, transport: str, deadline: float) -> None:
         self.host = host
+        self.deadline = deadline
         self._scratch = scratch
         self._transport = transport
         self.env = scratch.environment(host, transport) | {MARK_VARIABLE: str(scratch.root)}
@@ -58,12 +59,18 @@ class Door:
             process.kill()
         kill_marked(self.env[MARK_VARIABLE])
 
+    def has_flooded(self) -> bool:
+        return any(process.has_flooded() for process in self._started)
+
     def stderr(self) -> str:
         return "\n".join(filter(None, (process.stderr_tail() for process in self._started)))
 
     def _run(self, words: list[str]) -> HostProcess:
         process = self._start(words)
-        process.ended.wait(self.host.deadline)
+        deadline = time.monotonic() + self.deadline
+        while not process.ended.wait(POLL_SECONDS) and time.monotonic() < deadline:
+            if process.has_flooded():
+                process.kill()
         return process
 
     def _start(self, words: list[str], *, piped: bool = False, **values: str) -> HostProcess:
@@ -88,7 +95,7 @@ class CommandDoor(Door):
         if not process.ended.wait(POLL_SECONDS):
             return None
         with process.stdout_path.open("rb") as file:
-            text = file.read(LONGEST_MESSAGE).decode(errors="replace")
+            text = file.read(MOST_OUTPUT).decode(errors="replace")
         if process.exit_code == 0:
             return {"type": "done", "ok": True, "text": text}
         return _failure(f"exited {process.exit_code}: {process.stderr_tail()}\n{text}")
@@ -103,7 +110,7 @@ class DriverDoor(Door):
             self._outbox: SimpleQueue[Message | None] = SimpleQueue()
             self._inbox: SimpleQueue[Message] = SimpleQueue()
             writer = threading.Thread(target=_write, args=(self._driver.stdin, self._outbox))
-            self._reader = threading.Thread(target=_read, args=(self._driver.stdout, self._inbox))
+            self._reader = threading.Thread(target=_read, args=(self._driver, self._inbox))
             for thread in (writer, self._reader):
                 thread.daemon = True
                 thread.start()
@@ -133,8 +140,8 @@ class DriverDoor(Door):
         super().kill()
 
 
-def open_door(host: Host, scratch: Scratch, transport: str) -> Door:
-    return (DriverDoor if host.has_driver else CommandDoor)(host, scratch, transport)
+def open_door(host: Host, scratch: Scratch, transport: str, deadline: float) -> Door:
+    return (DriverDoor if host.has_driver else CommandDoor)(host, scratch, transport, deadline)
 
 
 def _failure(error: str) -> Message:
@@ -149,21 +156,20 @@ def _write(stream: IO[bytes], outbox: SimpleQueue[Message | None]) -> None:
             stream.flush()
 
 
-def _read(stream: IO[bytes], inbox: SimpleQueue[Message]) -> None:
-    with stream:
-        for message in _messages(stream):
-            is_well_formed = message.get("ok") is False or (
-                message.get("ok") is True
-                and isinstance(message.get("text", "" if "data" in message else None), str)
-            )
-            if message["type"] == "done" and not is_well_formed:
-                shown = json.dumps(message)[:200]
-                message = _failure(f"'done' needs a boolean 'ok', and 'text' with it: {shown}")
-            inbox.put(message)
+def _read(driver: HostProcess, inbox: SimpleQueue[Message]) -> None:
+    for message in _messages(driver.lines()):
+        is_well_formed = message.get("ok") is False or (
+            message.get("ok") is True
+            and isinstance(message.get("text", "" if "data" in message else None), str)
+        )
+        if message["type"] == "done" and not is_well_formed:
+            shown = json.dumps(message)[:200]
+            message = _failure(f"'done' needs a boolean 'ok', and 'text' with it: {shown}")
+        inbox.put(message)
 
 
-def _messages(stream: IO[bytes]) -> Iterator[Message]:
-    while line := stream.readline(LONGEST_MESSAGE):
+def _messages(lines: Iterator[bytes]) -> Iterator[Message]:
+    for line in lines:
         with suppress(ValueError, RecursionError):
             message = json.loads(line)
             if isinstance(message, dict) and message.get("type") in ("done", "text", "tool"):

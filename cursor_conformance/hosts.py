@@ -10,7 +10,6 @@ from pathlib import Path
 from fake_cursor_agent.documents import Document, load
 
 REFERENCE_HOST = Path(__file__).with_name("reference-host.yaml")
-DEFAULT_DEADLINE = 20
 PLACEHOLDERS = ("here", "python", "transport", "prompt", "model")
 # The others need messages that only a driver can take or give.
 COMMAND_FEATURES = ("resume", "model", "deny_plugins", "env_hygiene", "files")
@@ -26,7 +25,7 @@ class Host:
     setup: list[str]
     teardown: list[str]
     env: dict[str, str]
-    deadline: float
+    deadline: float | None
 
     @property
     def has_driver(self) -> bool:
@@ -54,7 +53,7 @@ def load_host(path: Path) -> Host:
         setup=data.get("setup", []),
         teardown=data.get("teardown", []),
         env=data.get("env", {}),
-        deadline=data.get("deadline", DEFAULT_DEADLINE),
+        deadline=data.get("deadline"),
     )
     for key in ("command", "setup", "teardown"):
         _check_command(document, host, key)

@@ -8,6 +8,7 @@ import pytest
 
 from fake_cursor_agent.documents import DocumentError
 
+from .options import FLAGS, from_values
 from .results import ERROR, FAILED, NOT_EXERCISED, PASSED, Result, exit_status
 from .scenarios import is_scenario_file
 from .suite import Case, Suite
@@ -20,20 +21,22 @@ RESULT_PROPERTY = "cursor-conformance"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    option = parser.getgroup("cursor-conformance").addoption
-    option("--host", type=Path, metavar="FILE", help="the host file (default: reference backend)")
-    option("--only", action="append", default=[], metavar="GLOB", help="scenario ids to run")
-    option(
-        "--report-dir", type=Path, default=Path("reports"), metavar="DIR", help="for report.json"
-    )
-    option("--cli-version", metavar="V", help="the version that the fake plays")
-    option("--keep", action="store_true", help="keep each scenario's scratch folder")
+    add = parser.getgroup("cursor-conformance").addoption
+    for flag, (placeholder, about) in FLAGS.items():
+        if placeholder is None:
+            add(flag, action="store_true", help=about)
+        else:
+            add(
+                flag,
+                action="append" if placeholder == "GLOB" else "store",
+                metavar=placeholder,
+                help=about,
+            )
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    option = config.option
     try:
-        suite = Suite(option.host, option.only, option.report_dir, option.cli_version, option.keep)
+        suite = Suite(from_values(vars(config.option)))
     except DocumentError as error:
         pytest.exit(str(error), returncode=2)
     config.stash[SUITE] = suite
@@ -61,6 +64,8 @@ class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
         result = self.config.stash[SUITE].run(self._case)
         self.user_properties.append((RESULT_PROPERTY, result))
+        if result["scenario"] != self._case.id:
+            pytest.skip("the host cannot do one plain turn")
         if result["status"] in (FAILED, ERROR):
             pytest.fail(details(result), pytrace=False)
         if result["status"] != PASSED:
@@ -74,15 +79,19 @@ class Reporter:
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
         self._results: list[Result] = []
+        self._failures = 0
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         properties: dict[str, Any] = dict(report.user_properties)
         if report.when == "call" and RESULT_PROPERTY in properties:
             self._results.append(properties[RESULT_PROPERTY])
+            self._failures += report.failed
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._results:
-            self._suite.write_report(self._results)
+            self._results = self._suite.finish(self._results, is_whole_run=_is_whole_run(session))
+            if self._suite.options.write_baseline and session.testsfailed == self._failures:
+                session.exitstatus = pytest.ExitCode.OK
             session.exitstatus = max(session.exitstatus, exit_status(self._results))
         elif (
             session.config.option.only and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
@@ -94,5 +103,13 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results:
             terminalreporter.section(self._suite.describe())
-            terminalreporter.line(summary(self._results, (NOT_EXERCISED,)))
-            terminalreporter.line(f"report: {self._suite.report_path}")
+            terminalreporter.line(summary(self._results, (FAILED, NOT_EXERCISED)))
+            terminalreporter.line(f"report: {self._suite.report_path.with_suffix('.html')}")
+
+
+def _is_whole_run(session: pytest.Session) -> bool:
+    option = session.config.option
+    is_filtered = option.keyword or option.deselect or getattr(option, "lf", False)
+    was_cut_short = session.shouldfail or session.shouldstop or session.exitstatus > 1
+    takes_whole_folders = all(Path(arg, "conftest.py").exists() for arg in session.config.args)
+    return takes_whole_folders and not (is_filtered or was_cut_short)

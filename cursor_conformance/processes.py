@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import threading
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +13,8 @@ from typing import IO, Any
 import psutil
 
 KEPT_STDERR = 16_000
+MOST_OUTPUT = 128 << 20
+MOST_LINES = 200_000
 MARK_VARIABLE = "CURSOR_CONFORMANCE_SCRATCH"
 
 
@@ -35,7 +38,7 @@ class HostProcess:
                 start_new_session=True,
             )
         self.stdin: IO[Any] | None = self._popen.stdin
-        self.stdout: IO[Any] | None = self._popen.stdout
+        self._is_pipe_flooded = False
         threading.Thread(target=self._wait, daemon=True).start()
 
     def _wait(self) -> None:
@@ -46,6 +49,23 @@ class HostProcess:
     def exit_code(self) -> int | None:
         return self._popen.returncode
 
+    def lines(self) -> Iterator[bytes]:
+        """A piped stdout, up to the limits."""
+        assert self._popen.stdout
+        budget = MOST_OUTPUT
+        with self._popen.stdout as stream:
+            for _ in range(MOST_LINES):
+                if not (line := stream.readline(budget)):
+                    return
+                if not (budget := budget - len(line)):
+                    break
+                yield line
+            self._is_pipe_flooded = True
+
+    def has_flooded(self) -> bool:
+        sizes = (path.stat().st_size for path in (self.stdout_path, self._stderr_path))
+        return self._is_pipe_flooded or max(sizes) > MOST_OUTPUT
+
     def stderr_tail(self) -> str:
         with self._stderr_path.open("rb") as file:
             is_cut = file.seek(max(0, self._stderr_path.stat().st_size - KEPT_STDERR)) > 0
@@ -54,15 +74,33 @@ class HostProcess:
         return (re.sub(r"^\S+", "…", tail) if is_cut else tail).strip()
 
     def kill(self) -> None:
+        family = []
+        with suppress(psutil.Error):
+            if not self.ended.is_set():
+                family = psutil.Process(self._popen.pid).children(recursive=True)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._popen.pid, signal.SIGKILL)
+        _kill_all(family)
         self.ended.wait()
 
 
 def kill_marked(mark: str) -> None:
     """Ends what inherited this scenario's mark, such as a daemon that left the host's group."""
+    ended: set[psutil.Process] = set()
+    # Again and again, because one may have forked while the list was being made.
+    while marked := set(_marked(mark)) - ended:
+        _kill_all(marked)
+        ended |= marked
+
+
+def _marked(mark: str) -> Iterator[psutil.Process]:
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            if process.environ().get(MARK_VARIABLE) == mark:
-                process.kill()
+            if (process := psutil.Process(pid)).environ().get(MARK_VARIABLE) == mark:
+                yield process
+
+
+def _kill_all(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()

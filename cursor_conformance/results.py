@@ -37,4 +37,4 @@ def exit_status(results: list[Result]) -> int:
         return 2
     counted = [result for result in results if result["status"] != KNOWN_FAILURE]
     levels = {finding["level"] for result in counted for finding in result["findings"]}
-    return 1 if "must" in levels or PASSED not in statuses else 0
+    return 1 if "must" in levels or not statuses & {PASSED, KNOWN_FAILURE} else 0

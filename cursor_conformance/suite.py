@@ -1,32 +1,27 @@
-"""One run of scenarios against a host: what is selected, how each runs, and what is written."""
+"""One run of scenarios against a host: what is selected, and what is written."""
 
 import json
 import shlex
 import shutil
-import tempfile
-from contextlib import ExitStack
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fake_cursor_agent.documents import DocumentError
-from fake_cursor_agent.installation import NAMES
 from fake_cursor_agent.profiles import load_profile
-from fake_cursor_agent.runtime.encoding import compact, replace_file
-from fake_cursor_agent.runtime.redaction import Redactor
+from fake_cursor_agent.runtime.encoding import replace_file
 
-from . import verdict
-from .conversation import Conversation
-from .doors import StartError, open_door
+from . import health
+from .baselines import Baseline
 from .hosts import REFERENCE_HOST, load_host
-from .results import ERROR, NOT_APPLICABLE, Result
+from .options import Options
+from .reports import write_views
+from .results import ERROR, FAILED, Result
+from .runner import Runner
 from .scenarios import BUILT_IN, Scenario, is_scenario_file, load_scenario, scenario_id
-from .scratch import Scratch
-from .terminal import shortened
 
 REPORT_FORMAT = 1
-# Linux refuses an argument of 128 KiB, and a host adds some text of its own.
-LONGEST_ARGUMENT = 120_000
+PLAIN_TURN = "turn/fresh"
 
 
 @dataclass(frozen=True)
@@ -41,42 +36,37 @@ class Case:
 
 
 class Suite:
-    def __init__(
-        self,
-        host_file: Path | None,
-        only: list[str],
-        report_dir: Path,
-        cli_version: str | None,
-        keep: bool,
-    ) -> None:
-        self.host = load_host(host_file or REFERENCE_HOST)
-        self.report_path = report_dir / "report.json"
-        self._host_file = host_file
-        self._only = only
-        self._cli_version = cli_version
-        self._played_version = load_profile(cli_version)["version"]
-        self._keep = keep
+    def __init__(self, options: Options) -> None:
+        if options.write_baseline and not options.baseline:
+            raise DocumentError("--write-baseline needs --baseline FILE")
+        self.options = options
+        self.host = load_host(options.host or REFERENCE_HOST)
+        self.runner = Runner(self.host, options.report_dir, options.cli_version, options.keep)
+        self.report_path = options.report_dir / "report.json"
+        self._played_version = load_profile(options.cli_version)["version"]
+        self._baseline = options.baseline and Baseline(
+            options.baseline, may_be_new=options.write_baseline
+        )
+        self._health: dict[str, float | Result] = {}
 
     def find(self, places: tuple[Path, ...]) -> list[Case]:
         """The cases in these folders and files."""
         found: dict[tuple[str, str], Case] = {}
         for place in places:
-            folder, paths = (
-                (place, sorted(place.rglob("*"))) if place.is_dir() else (place.parent, [place])
-            )
-            for case in (case for path in paths for case in self.cases(path, folder)):
-                first = found.setdefault((case.id, case.transport), case)
-                if first.path.resolve() != case.path.resolve():
-                    raise DocumentError(f"{first.path} and {case.path} share the id '{case.id}'")
+            folder = place if place.is_dir() else place.parent
+            for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
+                for case in self.cases(path, folder):
+                    first = found.setdefault((case.id, case.transport), case)
+                    if first.path.resolve() != path.resolve():
+                        raise DocumentError(f"{first.path} and {path} share the id '{case.id}'")
         return list(found.values())
 
     def cases(self, path: Path, folder: Path) -> list[Case]:
-        if not is_scenario_file(path) or (
-            self._host_file and path.resolve() == self._host_file.resolve()
-        ):
+        own_files = [file.resolve() for file in (self.options.host, self.options.baseline) if file]
+        if not is_scenario_file(path) or path.resolve() in own_files:
             return []
         name = scenario_id(path, folder)
-        globs = [form for glob in self._only for form in (glob, f"{glob.rstrip('/')}/*")]
+        globs = [form for glob in self.options.only for form in (glob, f"{glob.rstrip('/')}/*")]
         if globs and name not in globs and not any(fnmatchcase(name, glob) for glob in globs):
             return []
         offered = self.host.transports
@@ -86,95 +76,71 @@ class Suite:
             return [Case(name, offered[0], folder, path, error)]
         shared = [transport for transport in offered if transport in scenario.transports]
         shared = shared if scenario.is_about_a_transport else shared[:1]
-        return [
-            Case(name, transport, folder, path, scenario) for transport in shared or offered[:1]
-        ]
+        return [Case(name, each, folder, path, scenario) for each in shared or offered[:1]]
+
+    def health(self, transport: str) -> float | Result:
+        """The deadline for each turn, or the failure of a host that cannot do a plain one."""
+        if transport not in self._health:
+            scenario = load_scenario(BUILT_IN / f"{PLAIN_TURN}.yaml")
+            deadline = self.host.deadline or health.FIRST_DEADLINE
+            result, transcript = self.runner.run(PLAIN_TURN, scenario, transport, deadline)
+            if transcript and (reason := health.diagnosis(transcript, self.host.has_driver)):
+                result.update({"status": FAILED, "reason": reason})
+            result["rerun"] = self.rerun_command(PLAIN_TURN, [])
+            scaled = self.host.deadline or health.scaled_deadline(result["duration_ms"])
+            self._health[transport] = result if "reason" in result else scaled
+            if "kept" in result and "reason" not in result:
+                shutil.rmtree(result["kept"], ignore_errors=True)
+        return self._health[transport]
 
     def run(self, case: Case) -> Result:
-        result = Result(
-            scenario=case.id,
-            transport=case.transport,
-            status=ERROR,
-            findings=[],
-            file=str(case.path),
-        )
+        """For a host that cannot do a plain turn, gives that turn's result instead."""
         if isinstance(case.scenario, DocumentError):
-            result["reason"] = str(case.scenario)
-            return result
-        result.update({"file": case.scenario.document.name, "title": case.scenario.data["title"]})
-        if reason := self._why_not_applicable(case.scenario, case.transport):
-            result.update({"status": NOT_APPLICABLE, "reason": reason})
-            return result
-        root = Path(tempfile.mkdtemp(prefix="cursor-conformance-")).resolve()
-        try:
-            with ExitStack() as servers:
-                self._play(case, Scratch(root, case.scenario, self._cli_version, servers), result)
-        except OSError as error:
-            result.update({"status": ERROR, "reason": str(error)})
-        finally:
-            if self._keep:
-                result["kept"] = str(root)
-            else:
-                shutil.rmtree(root, ignore_errors=True)
-        result["rerun"] = self._rerun_command(case)
+            return Result(
+                scenario=case.id,
+                transport=case.transport,
+                status=ERROR,
+                findings=[],
+                file=str(case.path),
+                reason=str(case.scenario),
+            )
+        if isinstance(deadline := self.health(case.transport), dict):
+            return deadline
+        result, _ = self.runner.run(case.id, case.scenario, case.transport, deadline)
+        if "duration_ms" in result:
+            is_built_in = case.path.resolve().is_relative_to(BUILT_IN)
+            result["rerun"] = self.rerun_command(case.id, [] if is_built_in else [str(case.folder)])
+        if self._baseline and not self.options.write_baseline:
+            self._baseline.apply(result)
         return result
 
-    def _why_not_applicable(self, scenario: Scenario, transport: str) -> str:
-        if transport not in scenario.transports:
-            return f"does not run over {transport}"
-        if missing := scenario.needs - self.host.features:
-            return f"needs {', '.join(sorted(missing))}"
-        program = self.host.command[0]
-        cli = scenario.data.get("cli", {})
-        if program in NAMES and not (
-            program in cli.get("names", NAMES) and cli.get("on_path", True)
-        ):
-            return f"the host's command is {program}, which this scenario does not put on PATH"
-        turns = [] if self.host.has_driver else scenario.filled().turns
-        if any(len(t["prompt"].encode()) > LONGEST_ARGUMENT or "\0" in t["prompt"] for t in turns):
-            return "its prompt does not fit in an argument"
-        return ""
+    def rerun_command(self, name: str, folders: list[str]) -> str:
+        words = ["cursor-conformance", "run", *folders]
+        if self.options.host:
+            words += ["--host", str(self.options.host)]
+        if self.options.cli_version:
+            words += ["--cli-version", self.options.cli_version]
+        return shlex.join([*words, "--only", name, "--keep"])
 
-    def _play(self, case: Case, scratch: Scratch, result: Result) -> None:
-        door = open_door(self.host, scratch, case.transport)
-        redactor = Redactor(door.env)
-
-        def fit_to_store(text: str) -> str:
-            return redactor.text(text).replace(str(scratch.root), "$WORK")
-
-        try:
-            transcript = Conversation(scratch, door, redactor).play()
-        except StartError as error:
-            result["reason"] = shortened(fit_to_store(str(error)))
-            return
-        result["status"], result["findings"] = verdict.judge(scratch.scenario, transcript)
-        for finding in result["findings"]:
-            finding["message"] = shortened(fit_to_store(finding["message"]))
-        result["transcript"] = f"transcripts/{case.id}.{case.transport}.jsonl"
-        lines = "".join(f"{compact(record)}\n" for record in transcript.records)
-        path = self.report_path.absolute().parent / result["transcript"]
-        replace_file(str(path), lines.replace(str(scratch.root), "$WORK"))
-
-    def _rerun_command(self, case: Case) -> str:
-        words = ["cursor-conformance", "run"]
-        if not case.path.resolve().is_relative_to(BUILT_IN):
-            words.append(str(case.folder))
-        if self._host_file:
-            words += ["--host", str(self._host_file)]
-        if self._cli_version:
-            words += ["--cli-version", self._cli_version]
-        return shlex.join([*words, "--only", case.id, "--keep"])
-
-    def write_report(self, results: list[Result]) -> None:
-        report = {
-            "format": REPORT_FORMAT,
-            "host": self.host.name,
-            "cli": {"version": self._played_version, "real": False},
-            "results": sorted(
-                results, key=lambda result: (result["scenario"], result["transport"])
-            ),
-        }
+    def finish(self, results: list[Result], *, is_whole_run: bool) -> list[Result]:
+        """Writes the reports and any baseline, and gives the results as they were written."""
+        results = list({(r["scenario"], r["transport"]): r for r in results}.values())
+        is_unhealthy = any(
+            r["scenario"] == PLAIN_TURN and r["status"] in (FAILED, ERROR) and "reason" in r
+            for r in results
+        )
+        is_whole_run = is_whole_run and not self.options.only
+        if self._baseline and not is_unhealthy:
+            if self.options.write_baseline:
+                self._baseline.rewrite(results, is_whole_run=is_whole_run)
+            elif is_whole_run:
+                results += self._baseline.orphans(results)
+        results.sort(key=lambda result: (result["scenario"], result["transport"]))
+        cli = {"version": self._played_version, "real": False}
+        report = {"format": REPORT_FORMAT, "host": self.host.name, "cli": cli, "results": results}
         replace_file(str(self.report_path.absolute()), json.dumps(report, indent=2) + "\n")
+        write_views(self.report_path)
+        return results
 
     def describe(self) -> str:
         return f"{self.host.name} against the fake CLI {self._played_version}"

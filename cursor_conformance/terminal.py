@@ -16,16 +16,14 @@ def quoted(text: str) -> str:
     return json.dumps(text.strip(), ensure_ascii=False)
 
 
+def cut(text: str, longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 3]} … {text[-longest * 2 // 3 :]}"
+
+
 def shortened(message: str) -> str:
     """Cuts the middle out of each long quotation. Redact first, or half a secret could stay."""
-
-    def cut(text: str, longest: int) -> str:
-        return (
-            text
-            if len(text) <= longest
-            else f"{text[: longest // 3]} … {text[-longest * 2 // 3 :]}"
-        )
-
     message = re.sub(r'"(?:[^"\\]++|\\.)*+"', lambda match: cut(match[0], LONGEST_QUOTE), message)
     return cut(message, LONGEST_MESSAGE)
 

@@ -21,6 +21,7 @@ class Exchange:
     # What the usage endpoint was asked, and its body before any scripted change.
     http: list[Json] = field(default_factory=list)
     true_usage: Json | None = None
+    has_flooded: bool = False
     # Whether the host answered long after the turn's own timeout.
     is_late: bool = False
     # Whether the CLI was still at work well after the host had given the turn up.

@@ -1,11 +1,11 @@
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from cursor_conformance.rules import RULES
 from fake_cursor_agent.documents import read_schema
 from fake_cursor_agent.profiles import versions
 
@@ -23,7 +23,6 @@ def example(page, language, folder, name):
 @pytest.mark.parametrize(
     ("page", "terms"),
     [
-        ("hosts", [f"{rule.id}` | {rule.level}" for rule in RULES.values()]),
         ("hosts", read_schema("host")["$defs"]["feature"]["enum"]),
         ("fake", [*STEP["properties"], *STEP["then"]["enum"]]),
         ("scenarios", read_schema("scenario")["$defs"]["turn"]["properties"]),
@@ -33,6 +32,17 @@ def example(page, language, folder, name):
 def test_the_manual_names_everything(page, terms):
     text = (ROOT / "docs" / f"{page}.md").read_text()
     assert [term for term in terms if not re.search(rf"`{re.escape(term)}\b", text)] == []
+
+
+def test_generated_pages_are_current():
+    for name, page in runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"].items():
+        assert (ROOT / "docs" / name).read_text() == page(), "run: python docs/generate.py"
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
 def test_the_readme_host(tmp_path):

@@ -16,7 +16,7 @@ FIX = "pin the last CLI version that passed, until hosts have caught up"
 
 def _whole_streams(exchange: Exchange) -> Iterator[Attempt]:
     for attempt in exchange.attempts:
-        is_whole = attempt.call.exit_code == 0 and not attempt.faults
+        is_whole = (attempt.result or attempt.call.exit_code == 0) and not attempt.faults
         if is_whole and attempt.turn["format"] == "stream-json":
             yield attempt
 

@@ -29,13 +29,26 @@ USAGE_KEYS = {
     fix="settle on the result event or the CLI's exit, and drain both streams meanwhile",
 )
 def answers(exchange: Exchange, _: Transcript) -> Iterator[str]:
-    if exchange.answer is None:
+    if exchange.answer is None and not exchange.has_flooded:
         states = [
             "is still running" if a.call.exit_code is None else "has exited"
             for a in exchange.attempts
         ]
         state = states[-1] if states else "was never given the prompt"
         yield f"the host gave no answer before the deadline; the CLI {state}"
+
+
+@rule(
+    "outcome.no-flood",
+    "host",
+    "must",
+    why="endless output fills the user's terminal, log or disk",
+    fix="look for a loop that goes on after the CLI's output has ended",
+    firm=True,
+)
+def no_flood(exchange: Exchange, _: Transcript) -> Iterator[str]:
+    if exchange.has_flooded:
+        yield "the host wrote more than any turn needs, and was stopped"
 
 
 @rule(

@@ -27,7 +27,10 @@ class Folder:
 
     def plain_host(self, *defects, **keys):
         command = ["{python}", str(PLAIN_HOST), "{transport}", *defects]
-        self.host(command=command, **{"features": ["resume", "stream", "usage", "timeout"], **keys})
+        self.host(
+            command=command,
+            **{"features": ["resume", "stream", "usage", "timeout", "plan_usage"], **keys},
+        )
 
     def command(self, *argv, **options):
         done = subprocess.run(

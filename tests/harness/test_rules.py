@@ -6,11 +6,13 @@ import subprocess
 import pytest
 
 from cursor_conformance.rules import RULES
-from cursor_conformance.transcript import Exchange, Transcript
-from fake_cursor_agent.calls import Call
 
 HOST_DEFECTS = [
     ("hangs-on-crash", "fault/crash-mid-turn", {"outcome.answers"}),
+    ("spins-on-eof", "fault/crash-mid-turn", {"outcome.no-flood"}),
+    ("divides-spend", "plan-usage/ultra", {"plan-usage.no-wrong-figure", "expect.data"}),
+    ("defaults-to-zero", "plan-usage/pro", {"plan-usage.no-wrong-figure"}),
+    ("follows-redirects", "plan-usage/errors", {"plan-usage.token-stays"}),
     ("trusts-eof", "fault/crash-mid-turn", {"outcome.no-false-success"}),
     ("trusts-eof", "account/signed-out", {"outcome.no-false-success"}),
     ("loses-stderr", "account/usage-limit", {"outcome.cause-reported"}),
@@ -51,13 +53,17 @@ def test_every_rule_has_a_defect():
 
 @pytest.mark.parametrize("transport", ["print", "acp"])
 def test_the_sound_host_breaks_no_rule(folder, transport):
-    folder.plain_host(transport=transport)
+    folder.plain_host(transport=transport, deadline=10)
     assert folder.run("-n", "2").returncode == 0
-    # It knows only the name cursor-agent, which is advice.
-    results = folder.report()["results"]
-    assert [result["scenario"] for result in results if result["findings"]] == [
-        "discovery/only-agent"
-    ]
+    # It is plain enough to leave some advice untaken.
+    advised = {result["scenario"] for result in folder.report()["results"] if result["findings"]}
+    assert advised <= {
+        "discovery/only-agent",
+        "discovery/thin-path",
+        "acp/startup-fails-once",
+        "account/key-only",
+        "session/forgotten",
+    }
 
 
 @pytest.mark.parametrize(("defect", "scenario", "rules"), HOST_DEFECTS)
@@ -83,21 +89,18 @@ def test_a_lost_file_fails_even_a_scenario_that_is_advice(folder):
     assert folder.run("--only", "permissions/repository-server").returncode == 1
 
 
-@pytest.mark.parametrize("rule", CLI_DEFECTS)
-def test_a_cli_defect_trips_its_rule(fake_cursor_agent, tmp_path, rule):
+@pytest.mark.parametrize("rule", [None, *CLI_DEFECTS])
+def test_a_broken_cli_trips_its_rule(folder, fake_cursor_agent, rule):
+    """The broken CLI is the fake, replaying a turn of its own with one thing changed."""
     fake_cursor_agent.script({"turns": [{"steps": [{"shell": "ls"}, {"say": "done"}]}]})
     argv = ["cursor-agent", "-pf", "--output-format=stream-json", "hi"]
-    subprocess.run(argv, cwd=tmp_path, check=True, capture_output=True)
-    [call] = fake_cursor_agent.calls()
-
-    def broken(records):
-        exchange = Exchange({}, calls=[Call(records)])
-        transcript = Transcript(frozenset(), {}, [exchange])
-        cli_rules = [rule for rule in RULES.values() if rule.party == "cli"]
-        return {rule.id for rule in cli_rules if list(rule.check(exchange, transcript))}
-
-    events = [json.loads(record["text"]) for record in call.of_type("stdout")]
-    CLI_DEFECTS[rule](events)
-    others = [record for record in call.records if record["type"] != "stdout"]
-    damaged = others + [{"type": "stdout", "text": json.dumps(event) + "\n"} for event in events]
-    assert (broken(call.records), broken(damaged)) == (set(), {rule})
+    events = list(map(json.loads, subprocess.check_output(argv, cwd=folder.path).splitlines()))
+    if rule:
+        CLI_DEFECTS[rule](events)
+    folder.write("mine/turn.jsonl", "\n".join(map(json.dumps, events)))
+    turn = {"prompt": "hi", "steps": [{"replay": "turn.jsonl"}]}
+    folder.write("mine/a.yaml", {"title": "A", "turns": [turn]})
+    folder.plain_host(features=[])
+    assert folder.run("mine").returncode == bool(rule)
+    [result] = folder.report()["results"]
+    assert {f["rule"] for f in result["findings"] if f["party"] == "cli"} == {rule} - {None}

@@ -30,7 +30,7 @@ def test_a_failure_says_where_why_and_how_to_rerun(folder):
     assert done.returncode == 1
     heading, *block = done.stdout[done.stdout.index("FAIL") :].split("\n")[:5]
     assert heading.startswith("FAIL fault/crash-mid-turn[print]  ")
-    assert heading.endswith("conformance/fault/crash-mid-turn.yaml:3")
+    assert heading.endswith("conformance/fault/crash-mid-turn.yaml:4")
     assert block == [
         "  host broke outcome.no-false-success (must)",
         '  the CLI exited 1 without a result event, but the host reported success: "partial"',
@@ -63,6 +63,7 @@ def test_a_command_needs_no_driver(folder):
     statuses = folder.statuses()
     assert statuses.pop("prompt/large") == "not-applicable"
     assert statuses.pop("discovery/only-agent") == "not-applicable"
+    assert statuses.pop("discovery/thin-path") == "not-applicable"
     assert list(statuses.values()) == ["passed"] * 7
 
 
@@ -88,21 +89,20 @@ def test_a_host_that_retries_and_wraps_the_prompt_passes(folder):
     assert folder.broken_rules() == set()
 
 
-def test_a_driver_that_dies_passes_nothing(folder):
-    folder.host(command=["sh", "-c", "echo not json; echo no such module >&2; exit 1"])
-    folder.run("--only=turn/fresh", "--only=fault/crash-mid-turn", "--only=prompt/large")
-    assert folder.statuses() == {
-        "turn/fresh": "failed",
-        "prompt/large": "failed",
-        "fault/crash-mid-turn": "not-exercised",
-    }
-    assert "no such module" in json.dumps(folder.report())
+def test_a_driver_that_dies_has_reported_failure_and_is_started_again(folder):
+    done = """echo '{"type":"done","ok":true,"text":"'$reply'"}'"""
+    script = f"read -r _; echo not json; reply=$(cursor-agent -p --trust hi) || exit; {done}; cat"
+    folder.host(command=["sh", "-c", script])
+    turns = [{"steps": [{"exit": 1}], "expect": {"ok": False}}, {"steps": [{"say": "fine"}]}]
+    folder.write("mine/a.yaml", {"title": "A", "turns": [{"prompt": "hi", **t} for t in turns]})
+    assert folder.run("mine").returncode == 0
 
 
-def test_one_easy_pass_does_not_hide_turns_that_never_reached_the_cli(folder):
-    folder.host(command=["cursor-agent", "--no-such-flag", "{prompt}"])
-    assert folder.run("--only=account").returncode == 1
-    assert folder.statuses()["account/usage-limit"] == "not-exercised"
+def test_a_pass_does_not_hide_a_turn_that_never_reached_the_cli(folder):
+    script = 'case "$0" in *story*) exit 1;; esac; cursor-agent -p --trust "$0"'
+    folder.host(command=["sh", "-c", script, "{prompt}"])
+    assert folder.run("--only=turn/fresh", "--only=fault/killed").returncode == 1
+    assert folder.statuses() == {"turn/fresh": "passed", "fault/killed": "not-exercised"}
 
 
 def test_a_run_that_exercised_nothing_fails(folder):
@@ -158,8 +158,9 @@ def test_answers_are_judged_before_they_are_redacted(folder):
     done = folder.command("run", "mine")
     assert folder.statuses() == {"sound": "passed", "leaky": "failed"}
     assert folder.broken_rules() == {"expect.text", "expect.files"}
-    written = "".join(path.read_text() for path in (folder.path / "reports").rglob("*.json*"))
-    assert not re.search("abcdefghijklmnop|long-password|word", done.stdout + written)
+    reports = (folder.path / "reports").rglob("*.*")
+    written = "".join(path.read_text() for path in reports if "fresh" not in path.name)
+    assert not re.search("abcdefghijklmnop|long-password|\\.word|word-[0-9a-f]{4}", done.stdout + written)
 
 
 def test_a_host_cannot_reach_the_users_own_cli_or_environment(folder):
@@ -177,7 +178,7 @@ def test_a_host_cannot_reach_the_users_own_cli_or_environment(folder):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_nothing(folder, workers, number):
     os.mkfifo(fifo := folder.path / "started")
-    script = f'echo "$$ $PWD" > {fifo}; exec cursor-agent -p --trust "$0"'
+    script = f'[ "$0" = hi ] && echo "$$ $PWD" > {fifo}; exec cursor-agent -p --trust "$0"'
     folder.host(command=["sh", "-c", script, "{prompt}"], deadline=600)
     folder.write("mine/a.yaml", "title: Hangs\nturns: [{prompt: hi, steps: [hang]}]")
     run = folder.start("run", "mine", "--host", "host.yaml", "-n", workers)

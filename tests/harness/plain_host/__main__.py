@@ -4,9 +4,13 @@ import json
 import sys
 
 import acp_client
+import gauge
 import printing
 
 host = acp_client.Host() if sys.argv[1] == "acp" else printing.Host()
 for request in map(json.loads, sys.stdin):
-    host.turn(request)
+    if request["type"] == "plan_usage":
+        gauge.report()
+    else:
+        host.turn(request)
 host.close()

@@ -61,6 +61,8 @@ class Host:
                     usage["input"] += usage["cache_read"]
                 text = seen if "doubles-text" in DEFECTS else event["result"]
                 return send(type="done", ok=True, text=text, usage=usage)
+        while "spins-on-eof" in DEFECTS:
+            print("waiting for the CLI")
         if "hangs-on-crash" in DEFECTS:
             threading.Event().wait()
         return send(type="done", ok="trusts-eof" in DEFECTS, text=seen, error=self.cli.cause())

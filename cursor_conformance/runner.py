@@ -1,0 +1,108 @@
+"""Runs one scenario against a host, in a scratch folder, and stores its transcript."""
+
+import shutil
+import tempfile
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fake_cursor_agent.installation import NAMES
+from fake_cursor_agent.runtime.encoding import compact, replace_file
+from fake_cursor_agent.runtime.redaction import Redactor
+
+from .conversation import Conversation
+from .doors import StartError, open_door
+from .hosts import Host
+from .results import ERROR, NOT_APPLICABLE, Result
+from .scenarios import Scenario
+from .scratch import Scratch
+from .terminal import cut, shortened
+from .transcript import Transcript
+from .verdict import judge
+
+# Linux refuses an argument of 128 KiB, and a host adds some text of its own.
+LONGEST_ARGUMENT = 120_000
+LONGEST_STORED_TEXT = 64_000
+
+
+@dataclass(frozen=True)
+class Runner:
+    host: Host
+    report_dir: Path
+    cli_version: str | None
+    keep: bool
+
+    def run(
+        self, name: str, scenario: Scenario, transport: str, deadline: float
+    ) -> tuple[Result, Transcript | None]:
+        result = Result(
+            scenario=name,
+            transport=transport,
+            status=ERROR,
+            findings=[],
+            file=scenario.document.name,
+            title=scenario.data["title"],
+        )
+        if reason := self._why_not_applicable(scenario, transport):
+            result.update({"status": NOT_APPLICABLE, "reason": reason})
+            return result, None
+        started = time.monotonic()
+        root = Path(tempfile.mkdtemp(prefix="cursor-conformance-")).resolve()
+        try:
+            with ExitStack() as servers:
+                scratch = Scratch(root, scenario, self.cli_version, servers)
+                return result, self._play(scratch, transport, deadline, result)
+        except OSError as error:
+            result.update({"status": ERROR, "reason": str(error)})
+            return result, None
+        finally:
+            result["duration_ms"] = round((time.monotonic() - started) * 1000)
+            if self.keep:
+                result["kept"] = str(root)
+            else:
+                shutil.rmtree(root, ignore_errors=True)
+
+    def _why_not_applicable(self, scenario: Scenario, transport: str) -> str:
+        if transport not in scenario.transports:
+            return f"does not run over {transport}"
+        if missing := scenario.needs - self.host.features:
+            return f"needs {', '.join(sorted(missing))}"
+        program, cli = self.host.command[0], scenario.data.get("cli", {})
+        is_on_path = program in cli.get("names", NAMES) and cli.get("on_path", True)
+        if program in NAMES and not is_on_path:
+            return f"the host's command is {program}, which this scenario does not put on PATH"
+        prompts = [] if self.host.has_driver else [t["prompt"] for t in scenario.filled().turns]
+        if any(len(prompt.encode()) > LONGEST_ARGUMENT or "\0" in prompt for prompt in prompts):
+            return "its prompt does not fit in an argument"
+        return ""
+
+    def _play(
+        self, scratch: Scratch, transport: str, deadline: float, result: Result
+    ) -> Transcript | None:
+        door = open_door(self.host, scratch, transport, deadline)
+        redactor = Redactor(door.env)
+
+        def fit_to_show(text: str) -> str:
+            return shortened(redactor.text(text).replace(str(scratch.root), "$WORK"))
+
+        try:
+            transcript = Conversation(scratch, door, redactor).play()
+        except StartError as error:
+            result["reason"] = fit_to_show(str(error))
+            return None
+        result["status"], result["findings"] = judge(scratch.scenario, transcript)
+        for finding in result["findings"]:
+            finding["message"] = fit_to_show(finding["message"])
+        result["transcript"] = f"transcripts/{result['scenario']}.{transport}.jsonl"
+        lines = "".join(f"{compact(_bounded(record))}\n" for record in transcript.records)
+        path = self.report_dir.absolute() / result["transcript"]
+        replace_file(str(path), lines.replace(str(scratch.root), "$WORK"))
+        return transcript
+
+
+def _bounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _bounded(item) for key, item in value.items()}
+    return cut(value, LONGEST_STORED_TEXT) if isinstance(value, str) else value

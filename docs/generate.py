@@ -1,0 +1,65 @@
+"""Writes the pages that are made from data: `python docs/generate.py`."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import yaml
+
+from cursor_conformance.rules import RULES
+from cursor_conformance.scenarios import BUILT_IN, load_scenario, scenario_id
+from fake_cursor_agent.data import FIXTURES
+
+NOTICE = "<!-- Written by docs/generate.py. -->"
+
+
+def failures_page() -> str:
+    kinds = yaml.safe_load((FIXTURES / "failures.yaml").read_bytes())
+    links: dict[str, list[str]] = defaultdict(list)
+    for_any_host = set()
+    for path in sorted(BUILT_IN.rglob("*.yaml")):
+        scenario, name = load_scenario(path), scenario_id(path, BUILT_IN)
+        for kind in scenario.data.get("kinds", ()):
+            links[kind].append(
+                f"[{name}](../conformance/{name}.yaml){'†' if scenario.needs else ''}"
+            )
+            for_any_host |= set() if scenario.needs else {kind}
+    if unmatched := links.keys() ^ kinds.keys():
+        raise SystemExit(f"a kind with no scenario, or an unknown one: {sorted(unmatched)}")
+    rows = []
+    for name, kind in kinds.items():
+        reports = " ".join(f"[{number}]({url})" for number, url in enumerate(kind["reports"], 1))
+        about = f"{kind['about']}. {kind.get('note', '')}".strip()
+        rows.append(f"| `{name}` | {about} | {', '.join(links[name])} | {reports} |")
+    return "\n".join(
+        [
+            f"{NOTICE}\n# Field failures\n",
+            f"These are {len(kinds)} ways in which hosts have broken, by public reports.",
+            "None was reproduced on the real CLI, and the `path-` reports are about other agents.",
+            f"For {len(for_any_host)}, a scenario applies to a host that declares no feature.",
+            "A scenario marked † needs one.\n",
+            "| Kind | What happens | Scenarios | Reports |\n|---|---|---|---|",
+            *rows,
+            "",
+        ]
+    )
+
+
+def rules_page() -> str:
+    rules = sorted(RULES.values(), key=lambda rule: (rule.party != "host", rule.id))
+    return "\n".join(
+        [
+            f"{NOTICE}\n# Rules\n",
+            "Every rule is applied to every scenario. Breaking a `must` fails it, and breaking a",
+            "`should` is a warning. `cursor-conformance rules [RULE]` prints the same.\n",
+            "| Rule | Party | Level | Why | Fix |\n|---|---|---|---|---|",
+            *(f"| `{r.id}` | {r.party} | {r.level} | {r.why} | {r.fix} |" for r in rules),
+            "",
+        ]
+    )
+
+
+PAGES = {"failures.md": failures_page, "rules.md": rules_page}
+
+if __name__ == "__main__":
+    for file_name, page in PAGES.items():
+        Path(__file__).with_name(file_name).write_text(page(), encoding="utf-8")

@@ -1,0 +1,58 @@
+"""Hosts that cannot run, or will not stop."""
+
+import psutil
+import pytest
+
+from cursor_conformance.health import scaled_deadline
+
+PLAIN = 'case "$0" in Reply*) exec cursor-agent -p --trust "$0";; esac; '
+
+
+def ask(script):
+    return ["sh", "-c", script, "{prompt}"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (["{python}", "-c", "import no_such_module"], "lacks a file or package"),
+        (["cursor-agent", "-p", "{prompt}"], "does not pass --trust"),
+        (["cursor-agent", "--effort=high", "{prompt}"], "a flag that this CLI does not have"),
+        (["cursor-agent", "-pf", "--model=composer-1", "{prompt}"], "default model is not in"),
+        (["sh", "-c", "cursor-agent --version >&2"], "does not get the prompt to it"),
+        (["echo", "hello"], "must be a driver"),
+        (ask("echo made up"), "never ran cursor-agent"),
+        (ask('cursor-agent -pf "$0"; exit 1'), "could not read its output"),
+    ],
+)
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_host_that_cannot_do_a_plain_turn_is_told_once(folder, command, cause, workers):
+    folder.host(command=command)
+    done = folder.run("--only=fault", "-n", workers)
+    assert done.returncode == 1
+    assert folder.statuses() == {"turn/fresh": "failed"}
+    assert done.stdout.count("likely cause: ") == done.stdout.count("its stderr: ") == 1
+    assert cause in done.stdout
+
+
+def test_the_deadline_grows_with_the_healthy_turn():
+    assert [scaled_deadline(ms) for ms in (50, 4000)] == [10, 60]
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "rule"),
+    [
+        ("trap '' TERM; while :; do sleep 1; done", "outcome.answers"),
+        ("yes", "outcome.no-flood"),
+        ("yes >&2", "outcome.no-flood"),
+        ("while :; do (setsid sleep 600 &); sleep 0.1; done", "outcome.answers"),
+    ],
+)
+def test_a_host_that_will_not_stop_gets_a_verdict_and_leaves_nothing(folder, misdeed, rule):
+    deadline = 3 if rule == "outcome.answers" else 60
+    folder.host(command=ask(PLAIN + misdeed), deadline=deadline, env={"MINE": str(folder.path)})
+    assert folder.run("--only=fault/killed").returncode == 1
+    assert folder.broken_rules() == {rule}
+    everything = psutil.process_iter(["environ"])
+    left = [p for p in everything if (p.info["environ"] or {}).get("MINE") == str(folder.path)]
+    assert psutil.wait_procs(left, 20)[1] == []
