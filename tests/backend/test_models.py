@@ -1,3 +1,6 @@
+import os
+
+import anyio
 import pytest
 
 from reference_backend import ErrorKind, Session
@@ -90,7 +93,8 @@ async def test_the_cache_notices_a_change(fake, session, home, write, changed):
     if changed == "cli":
         write(fake.path, fake.path.read_text() + "# updated\n")
     elif changed == "login":
-        write(home / ".config/cursor/auth.json", {})
+        in_a_file = {**os.environ, "AGENT_CLI_CREDENTIAL_STORE": "file"}
+        await anyio.run_process([fake.path, "login"], env=in_a_file)
     else:
         write(home / ".cursor/cli-config.json", {"version": 1})
     assert (await session.run("hi")).ok
