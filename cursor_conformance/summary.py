@@ -76,10 +76,9 @@ def counted(counts: Counter[str]) -> str:
 
 def totals(results: list[Result]) -> str:
     counts = Counter(result["status"] for result in results)
-    if counts.keys() & {PASSED, FAILED, ERROR}:
+    if counts.keys() & {PASSED, FAILED, ERROR, KNOWN_FAILURE}:
         return counted(counts)
-    why = "nothing passed" if counts[KNOWN_FAILURE] else "it exercised nothing"
-    return f"{counted(counts) or 'no results'}; the run fails because {why}"
+    return f"{counted(counts) or 'no results'}; the run fails because it exercised nothing"
 
 
 def causes(results: list[Result], statuses: tuple[str, ...]) -> list[Cause]:

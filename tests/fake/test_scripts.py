@@ -79,3 +79,39 @@ def test_replay_sends_only_the_recording(cli):
 def test_a_script_given_as_data_is_checked_too(cli):
     with pytest.raises(DocumentError, match=r"steps\[0\].sya: unknown key; did you mean 'say'"):
         cli.steps({"sya": "hi"})
+
+
+def test_the_same_steps_serve_print_mode_where_they_can(cli):
+    cli.steps({"plan": {"name": "A", "text": "B"}}, {"todos": ["a"]}, {"say": "done"})
+    assert cli.events()[-1]["result"] == "done"
+    cli.steps({"fs_read": "a"})
+    assert "need ACP" in cli.run("-pf", "hi").stderr
+
+
+def test_faults_in_the_bytes(cli):
+    cli.steps("bom", {"chunks": 1}, {"say": "é🦊"})
+    assert cli.reply() == "\ufeffé🦊"
+    cli.steps("cut", {"say": "12345678"})
+    done = cli.run("-pf", "hi")
+    assert (done.returncode, done.stdout) == (1, "1234")
+
+
+def test_a_lost_completion(cli):
+    cli.steps("lose_completion", {"shell": "ls"}, {"shell": "ls"})
+    stages = [event["subtype"] for event in cli.events() if event["type"] == "tool_call"]
+    assert stages == ["started", "started", "completed"]
+
+
+def test_a_first_step_that_refuses_comes_before_any_event(cli):
+    cli.steps({"refuse": {"message": "untrusted", "exit": 0}})
+    done = cli.run("-pf", "--output-format=stream-json", "hi")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "Workspace Trust Required" in done.stderr
+
+
+def test_settings_that_change_the_build(cli):
+    cli.fake.script({"lacks_flags": ["--trust"], "says_version": "1-2", "sandbox": "unavailable"})
+    assert cli.run("-v").stdout == "1-2\n"
+    assert "unknown option '--trust'" in cli.run("-p", "--trust", "hi").stderr
+    assert cli.run("-p", "hi").returncode == 0
+    assert "Sandbox mode is enabled but not" in cli.run("-p", "--sandbox=enabled", "hi").stderr
