@@ -29,7 +29,7 @@ exec {python} -IS -X utf8 "$0" "$@"
 """
 import sys
 sys.path.append({library!a})
-from fake_cursor_agent.runtime.main import main
+from {entry} import main
 main(__file__)
 '''
 
@@ -40,6 +40,9 @@ class InstallError(Exception):
 
 class FakeCursorAgent:
     """Installs the fake in `directory`, with an empty call log."""
+
+    # The module whose `main` the executables run.
+    entry = "fake_cursor_agent.runtime.main"
 
     def __init__(
         self,
@@ -68,7 +71,9 @@ class FakeCursorAgent:
                 raise InstallError(f"{path} is another program; install into a different folder")
         (self.directory / cli.STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         library = str(Path(__file__).resolve().parents[1])
-        launcher = LAUNCHER.format(mark=MARK, python=shlex.quote(sys.executable), library=library)
+        launcher = LAUNCHER.format(
+            mark=MARK, python=shlex.quote(sys.executable), library=library, entry=self.entry
+        )
         for path in paths:
             path.write_text(launcher, encoding="utf-8")
             path.chmod(0o755)

@@ -10,8 +10,13 @@ from .encoding import new_uuid
 from .options import Arguments, UsageError, find_command, parse
 from .settings import UserSettings
 
+# Lets the harness tell the fake from the real CLI, whatever it is wrapped in.
+IDENTIFY_VARIABLE = "FAKE_CURSOR_AGENT_IDENTIFY"
+
 
 def dispatch(cli: Cli, argv: list[str]) -> None:
+    if IDENTIFY_VARIABLE in os.environ:
+        cli.err(IDENTIFY_VARIABLE)
     if cli.script.get("keychain") == "locked":
         raise cli.refusal("keychain-locked")
     try:

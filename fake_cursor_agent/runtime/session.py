@@ -5,6 +5,7 @@ from __future__ import annotations
 from . import TYPE_CHECKING, Json
 from .chats import Chat
 from .cli import Cli
+from .hooks import Hooks
 from .login import Credential
 from .options import is_forced, starting_mode
 from .permissions import Permissions
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 class Session:
     permissions: Permissions
     rule_files: RuleFiles
+    hooks: Hooks
 
     def __init__(self, cli: Cli, options: Json, workspace: str, chat: Chat) -> None:
         self.cli = cli
@@ -39,6 +41,7 @@ class Session:
             read_only=self.mode != "agent",
         )
         self.rule_files = RuleFiles(workspace, cli.home.dot_cursor(workspace, "rules"))
+        self.hooks = Hooks(cli.home, workspace)
         cli.log.write(
             "turn",
             prompt=prompt,

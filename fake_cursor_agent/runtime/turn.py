@@ -43,6 +43,8 @@ DOES_NOT_KNOW = "I do not know."
 
 def pick_turn(cli: Cli, prompt: str) -> Json:
     """A turn with `when` serves every prompt that has its text; the others serve one each."""
+    if "improvise" in cli.script:
+        return _improvised(cli.script["improvise"], prompt)
     if "turns" not in cli.script:
         return FIXED_TURN
     turns: list[Json] = cli.script["turns"]
@@ -54,6 +56,14 @@ def pick_turn(cli: Cli, prompt: str) -> Json:
     if number > len(in_order):
         raise Unsupported(f"the script has no turn left for this prompt: {prompt[:200]!r}")
     return in_order[number - 1]
+
+
+def _improvised(command: list[str], prompt: str) -> Json:
+    import json
+    import subprocess
+
+    steps = json.loads(subprocess.check_output(command, input=prompt.encode()))
+    return {"steps": [pair for step in steps for pair in step.items()]}
 
 
 def pieces(text: str) -> list[str]:
@@ -143,7 +153,9 @@ class Turn:
         calls = [self._start(kind, args) for kind, args in steps]
         for call in reversed(calls):
             verdict = self.session.permissions.decide(call.kind, call.args)
-            if verdict == UNLISTED:
+            if (objection := self.session.hooks.objection(call.kind, call.args)) is not None:
+                verdict, call.text = REJECTED, self.cli.message("hook-blocked", reason=objection)
+            elif verdict == UNLISTED:
                 verdict = ALLOWED if self.wire.approves(call) else REJECTED
             if verdict != ALLOWED:
                 call.outcome = verdict

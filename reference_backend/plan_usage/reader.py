@@ -30,7 +30,7 @@ async def read_plan_usage(
     environment = Environment.build(os.environ, env or {})
     address = endpoint(environment.variables.get("CURSOR_API_ENDPOINT"))
     if api_key is not None:
-        token = await _exchange(address, api_key, account)
+        token = await exchange_key(address, api_key, account)
     elif account is not None:
         # The stored login may well be someone else's.
         raise TurnError(ErrorKind.INVALID_INPUT, f"account {account!r} needs its API key")
@@ -45,7 +45,7 @@ async def read_plan_usage(
         raise TurnError(ErrorKind.BAD_REPLY, message) from None
 
 
-async def _exchange(address: str, api_key: str, account: str | None) -> Credential:
+async def exchange_key(address: str, api_key: str, account: str | None) -> Credential:
     source = "the given API key" if account is None else f"the API key of account {account!r}"
     if not well_formed(api_key):
         raise TurnError(ErrorKind.INVALID_INPUT, f"{source} is empty or has stray characters")

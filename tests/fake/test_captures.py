@@ -233,6 +233,17 @@ def test_acp_errors_are_the_same_to_the_byte(cli, acp_captures, name, account):
     assert cli.run("acp", stdin="".join(asked)).stdout.splitlines() == answers
 
 
+def test_calls_that_a_hook_blocks(cli, captures):
+    cli.fake.use_version("2026.08")
+    cli.write(".cursor/hooks.json", {"hooks": {"preToolUse": [{"command": "echo no >&2; exit 2"}]}})
+    cli.steps(THINK, SAY, {"read": "a"}, THINK, SAY, {"shell": "git show"}, THINK, SAY)
+    # Its owner's edits broke an escape. Its build, of unknown version, lacked one later key.
+    lines = recorded(captures, "san*/cursor-segmented*").replace("C:\\ws", "ws").splitlines()
+    ours = json.dumps(cli.events(PARTIAL, "-f")).replace(', "adminCommandDenylist": []', "")
+    assert outline(json.loads(ours)) == outline(map(json.loads, lines))
+    assert ours.count("Hook blocked with message: no") == 2
+
+
 def test_json_format_has_its_own_key_order(cli, captures):
     cli.fake.use_version("2026.03")
     ours = json.loads(cli.reply("--output-format=json"))

@@ -102,3 +102,22 @@ def test_approval_lasts_until_the_entry_changes(cli):
         "word-one",
         "I do not know.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("hook", "expected"),
+    [
+        ({"command": "exit 1"}, "ok"),
+        ({"command": "exit 1", "failClosed": True}, "rejected"),
+        ({"command": "true", "failClosed": True}, "rejected"),
+        ({"command": """echo '{"permission": "deny"}'"""}, "rejected"),
+        ({"command": "exit 2", "matcher": "curl"}, "ok"),
+        ({"command": "grep -q 'rm -rf' && exit 2"}, "rejected"),
+    ],
+)
+def test_a_users_hook_holds_whatever_the_project_allows(cli, hook, expected):
+    cli.write("~/.cursor/hooks.json", {"version": 1, "hooks": {"beforeShellExecution": [hook]}})
+    cli.permit(allow=["Shell(*)"])
+    cli.steps(RM)
+    cli.reply("-f")
+    assert outcome(cli) == expected

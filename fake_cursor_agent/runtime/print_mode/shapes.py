@@ -191,17 +191,22 @@ class ToolShapes:
             case "shell":
                 place = {"command": args["command"], "workingDirectory": self._session.workspace}
                 if is_rejected:
-                    return {"rejected": {**place, "reason": "", **read_only}}
+                    return {"rejected": {**place, "reason": call.text, **read_only}}
                 return {"permissionDenied": {**place, **blocked("shell-denied")}}
             case "write" if is_rejected:
-                return {"rejected": {"path": args["path"], "reason": ""}}
+                return {"rejected": {"path": args["path"], "reason": call.text}}
             case "write":
                 denial = blocked("write-denied", path=args["path"])
                 return {"writePermissionDenied": {"path": args["path"], **denial}}
             case "mcp":
                 tool = f"{args['server']}-{args['tool']}"
                 if is_rejected:
-                    return {"rejected": {"reason": message("mcp-rejected", tool=tool), **read_only}}
+                    return {
+                        "rejected": {
+                            "reason": call.text or message("mcp-rejected", tool=tool),
+                            **read_only,
+                        }
+                    }
                 return {"permissionDenied": blocked("mcp-denied", tool=tool)}
         return {"rejected": {"reason": call.text or message("fetch-rejected")}}
 

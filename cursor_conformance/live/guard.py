@@ -1,0 +1,52 @@
+"""Keeps a real model from running commands, and from files outside its scratch folders.
+
+Run as a program, this is the hook. The deny rules are a second line, since a project's `cli.json`
+would replace them.
+"""
+
+import json
+import os
+import shlex
+import sys
+
+DENY_RULES = ["Shell(*)"]
+PATH_KEYS = ("file_path", "path", "target_file", "target_directory", "target_notebook")
+READERS = ("Read", "Grep", "Glob", "List", "LS")
+WRITERS = ("Write", "Delete", "Edit", "StrReplace", "EditNotebook")
+
+
+def hooks_file(workspace: str, readable: list[str]) -> str:
+    """The text for `~/.cursor/hooks.json`."""
+    command = shlex.join([sys.executable, "-IS", os.path.abspath(__file__), workspace, *readable])
+    hook = [{"command": command, "timeout": 30, "failClosed": True}]
+    hooks = dict.fromkeys(("preToolUse", "beforeShellExecution"), hook)
+    return json.dumps({"version": 1, "hooks": hooks}, indent=2)
+
+
+def objection(event: dict[str, object], workspace: str, readable: list[str]) -> str | None:
+    tool, given = str(event.get("tool_name")), event.get("tool_input")
+    if event.get("hook_event_name") == "beforeShellExecution" or "shell" in tool.lower():
+        return "Shell commands are switched off in this test."
+    if tool.startswith("MCP"):
+        return None
+    paths = [str(given[key]) for key in PATH_KEYS if isinstance(given, dict) and key in given]
+    if tool in WRITERS and not paths:
+        return "This write names no file that can be checked."
+    # A tool that is not known to only read is taken to write.
+    folders = [workspace, *readable] if tool in READERS else [workspace]
+    for path in paths:
+        real = os.path.realpath(os.path.join(workspace, os.path.expanduser(path)))
+        if not any(os.path.commonpath([real, folder]) == folder for folder in folders):
+            return "Files outside the workspace are out of bounds in this test."
+        if tool not in READERS and ".cursor" in os.path.relpath(real, workspace).lower().split("/"):
+            return "The workspace's settings cannot be changed in this test."
+    return None
+
+
+if __name__ == "__main__":
+    roots = list(map(os.path.realpath, sys.argv[1:]))
+    if reason := objection(json.load(sys.stdin), roots[0], roots[1:]):
+        print(reason, file=sys.stderr)
+        print(json.dumps({"permission": "deny", "agent_message": reason}))
+        sys.exit(2)
+    print(json.dumps({"permission": "allow"}))
