@@ -72,7 +72,7 @@ class PrintLedger(Ledger):
     """Asked to resume a chat that it lacks, print mode silently starts an empty one."""
 
     def __init__(self, workspace: Path, environment: Environment) -> None:
-        super().__init__(workspace, environment.state_dir / "chats")
+        super().__init__(workspace, environment.account_dir / "chats")
         bucket = hashlib.md5(os.fsencode(workspace), usedforsecurity=False).hexdigest()
         self._stored_chats = environment.config_dir / "chats" / bucket
 

@@ -1,12 +1,10 @@
 """The course of a turn, from the caller's request to the transport, and what carries over."""
 
-import os
 from pathlib import Path
 
 import anyio
 
 from .discovery import find_cli
-from .environment import Environment
 from .extra_args import check_extra_args
 from .hooks import refuse_hooks
 from .images import load_images
@@ -34,12 +32,13 @@ class Conversation:
 
     async def take_turn(self, request: Request, settings: Settings, progress: Progress) -> None:
         """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
+        settings = settings.resolved()
         mode: Mode = "chat" if request.read_only else self._mode
         check_extra_args(settings.extra_args, read_only=mode != "code")
         if not self.workspace.is_dir():
             raise invalid(f"the workspace {self.workspace} is not a folder")
         images = await anyio.to_thread.run_sync(load_images, request.images)
-        environment = Environment.build(os.environ, settings.env)
+        environment = settings.environment()
         ledger = self._transport.ledger(self.workspace, environment)
         chat = ledger.open(self.chat_id)
         if request.system_prompt is not None:
@@ -66,7 +65,7 @@ class Conversation:
         async with staged(self.workspace, edits, environment.state_dir, settings.queue_timeout):
             # Only now, because the turn that we waited for may have written some.
             if not settings.trust_hooks:
-                refuse_hooks(self.workspace, environment.home)
+                refuse_hooks(self.workspace, environment.user.home)
             try:
                 await self._transport.run_turn(launch, progress)
             finally:

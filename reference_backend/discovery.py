@@ -37,7 +37,8 @@ def _explicit(command: str, environment: Environment) -> Path:
 
 
 def _installed(name: str, environment: Environment) -> list[Path]:
-    folders = [*map(Path, os.get_exec_path(environment.variables)), environment.home / ".local/bin"]
+    user = environment.user
+    folders = [*map(Path, os.get_exec_path(user.variables)), user.home / ".local/bin"]
     # A relative entry on PATH would let the current folder supply the program.
     paths = dict.fromkeys(folder / name for folder in folders if folder.is_absolute())
     return [path for path in paths if shutil.which(path)]

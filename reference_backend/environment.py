@@ -1,7 +1,7 @@
 """The CLI's environment, and the folders that follow from it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,9 @@ class Environment:
     """Names of the ambient credentials that the CLI does not get."""
     secrets: frozenset[str] = field(repr=False)
     """Values that no message may show."""
+    account: str | None = None
+    outer: "Environment | None" = None
+    """The user's own, if this one is an account's."""
 
     @classmethod
     def build(cls, ambient: Mapping[str, str], added: Mapping[str, str]) -> Self:
@@ -36,9 +39,27 @@ class Environment:
     def adding(self, **variables: str) -> Self:
         return replace(self, variables={**self.variables, **variables})
 
+    def hiding(self, *values: str) -> Self:
+        long_enough = {value for value in values if len(value) >= _SHORTEST_SECRET}
+        return replace(self, secrets=self.secrets | long_enough)
+
+    def without(self, names: Collection[str]) -> Self:
+        # A credential that is still here was passed on purpose.
+        gone = set(names).difference(CREDENTIALS).intersection(self.variables)
+        kept = {name: value for name, value in self.variables.items() if name not in gone}
+        return replace(self, variables=kept).hiding(*(self.variables[name] for name in gone))
+
+    @property
+    def user(self) -> "Environment":
+        return self.outer or self
+
     @property
     def home(self) -> Path:
         return self._folder("HOME") or Path.home()
+
+    @property
+    def xdg_config(self) -> Path:
+        return self._folder("XDG_CONFIG_HOME") or self.home / ".config"
 
     @property
     def config_dir(self) -> Path:
@@ -49,13 +70,17 @@ class Environment:
 
     @property
     def login_files(self) -> tuple[Path, ...]:
-        xdg = self._folder("XDG_CONFIG_HOME") or self.home / ".config"
-        return (xdg / "cursor" / "auth.json", self.home / ".cursor" / "auth.json")
+        return (self.xdg_config / "cursor" / "auth.json", self.home / ".cursor" / "auth.json")
 
     @property
     def state_dir(self) -> Path:
         """Where the backend keeps its own files."""
         return (self._folder("XDG_STATE_HOME") or self.home / ".local" / "state") / "cursor-backend"
+
+    @property
+    def account_dir(self) -> Path:
+        """Where it keeps those that no other account may use."""
+        return self.state_dir / "accounts" / self.account if self.account else self.state_dir
 
     def _folder(self, name: str) -> Path | None:
         value = self.variables.get(name)

@@ -19,11 +19,30 @@ _REFUSALS = {
 }
 _REFUSED = {flag: reason for reason, flags in _REFUSALS.items() for flag in flags.split()}
 _TAKE_A_VALUE = {"-H", "--header", "-e", "--endpoint", "--sandbox", "--add-dir", "--plugin-dir"}
+_MCP_CONFIG, _STRICT = "--mcp-config", "--strict-mcp-config"
+
+
+def split_mcp_args(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The arguments for the CLI, and the values of Claude's `--mcp-config`, which it lacks."""
+    rest, configs = [], []
+    taking = False
+    for argument, following in zip(arguments, [*arguments[1:], "-"], strict=False):
+        if taking and not argument.startswith("-"):
+            configs.append(argument)
+            continue
+        taking = argument == _MCP_CONFIG
+        if taking and following.startswith("-"):
+            raise invalid(f"the extra argument {_MCP_CONFIG} needs a value")
+        if argument.startswith(f"{_MCP_CONFIG}="):
+            configs.append(argument.partition("=")[2])
+        elif argument not in (_MCP_CONFIG, _STRICT):
+            rest.append(argument)
+    return rest, configs
 
 
 def check_extra_args(arguments: Sequence[str], *, read_only: bool) -> None:
     """Errors name flags and positions only, because a value may be a secret."""
-    numbered = enumerate(arguments, 1)
+    numbered = enumerate(split_mcp_args(arguments)[0], 1)
     for position, argument in numbered:
         if argument == "-" or not argument.startswith("-"):
             raise invalid(

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypedDict, get_args
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict, get_args
 
 from . import limits
 from .errors import ErrorKind, TurnError
@@ -16,6 +16,9 @@ PermissionHandler = Callable[[PermissionRequested], Awaitable[bool]]
 PlanHandler = Callable[[PlanProposed], Awaitable[bool]]
 QuestionHandler = Callable[[QuestionsAsked], Awaitable[Mapping[str, Sequence[str]] | None]]
 """Gives the ids of the chosen options by question id, or None to skip."""
+McpConfig = Mapping[str, Any] | str | os.PathLike[str]
+"""`{"mcpServers": {…}}`, or the path of a file that holds it."""
+Function = Callable[..., Any]
 
 
 class TurnOptions(TypedDict, total=False):
@@ -30,6 +33,9 @@ class TurnOptions(TypedDict, total=False):
     on_permission: PermissionHandler | None
     on_plan: PlanHandler | None
     on_questions: QuestionHandler | None
+    mcp_config: McpConfig | None
+    functions: Sequence[Function]
+    tools_when_read_only: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,9 @@ class Request:
     on_permission: PermissionHandler | None = None
     on_plan: PlanHandler | None = None
     on_questions: QuestionHandler | None = None
+    mcp_config: McpConfig | None = field(default=None, repr=False)
+    functions: Sequence[Function] = ()
+    tools_when_read_only: bool = False
 
     def check(self) -> None:
         _check_text("the prompt", self.prompt)

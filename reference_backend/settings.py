@@ -2,23 +2,28 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from . import limits
+from .accounts import Account, account_environment
+from .configuration import FORCE_MODES, Configuration, Force
+from .environment import Environment
+from .extra_args import split_mcp_args
 
-Force = Literal["auto", "always", "never"]
-FORCE_MODES: tuple[Force, ...] = get_args(Force)
+__all__ = ["FORCE_MODES", "Force", "Settings"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
+    """What is left None or empty comes from the configuration file."""
+
     command: str | os.PathLike[str] | None = None
-    force: Force = "auto"
+    force: Force | None = None
     full_access: bool = False
     """The caller's own policy is full access with approvals off."""
     trust_hooks: bool = False
-    deny_plugin_mcps: bool = True
+    deny_plugin_mcps: bool | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
     extra_args: Sequence[str] = field(default=(), repr=False)
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -28,15 +33,54 @@ class Settings:
     """For each request that comes before the prompt, over ACP."""
     open_browser: bool = False
     """Let an agent that is signed out open a browser to log in, over ACP."""
+    account: Account | str | None = None
+    """A string names an account in the configuration file. None is the stored login."""
+    config_file: str | os.PathLike[str] | None = None
+    key_variables: Sequence[str] = ()
+    """Variables that hold the keys of accounts, and that no CLI gets."""
 
     def __post_init__(self) -> None:
-        if self.force not in FORCE_MODES:
+        if self.force not in (None, *FORCE_MODES):
             raise ValueError(f"force must be one of {', '.join(FORCE_MODES)}, not {self.force!r}")
         if isinstance(self.extra_args, str):
             raise TypeError("extra_args must be a list of arguments, not one string")
+
+    def configuration(self) -> Configuration:
+        """Read the configuration file. Raises `TurnError`."""
+        return Configuration.read(self.config_file, Environment.build(os.environ, self.env))
+
+    def resolved(self) -> Self:
+        """These settings over the file's, as it is now. Raises `TurnError`."""
+        file = self.configuration()
+        account, deny = self.account, self.deny_plugin_mcps
+        if isinstance(account, str):
+            account = file.account(account, {**os.environ, **self.env})
+        return replace(
+            self,
+            command=file.command if self.command is None else self.command,
+            force=self.force or file.force,
+            deny_plugin_mcps=file.deny_plugin_mcps if deny is None else deny,
+            aliases={**file.aliases, **self.aliases},
+            extra_args=self.extra_args or file.extra_args,
+            account=account,
+            key_variables=tuple(dict.fromkeys([*self.key_variables, *file.key_variables])),
+        )
+
+    def environment(self) -> Environment:
+        """The CLI's, for resolved settings. Makes an account's home, so it may raise `OSError`."""
+        if isinstance(self.account, str):
+            raise TypeError("the account is still a name: call resolved() first")
+        user = Environment.build(os.environ, self.env).without(self.key_variables)
+        return account_environment(self.account, user) if self.account else user
+
+    @property
+    def cli_args(self) -> list[str]:
+        """The extra arguments, less those that the tool bridge takes."""
+        return split_mcp_args(self.extra_args)[0]
 
     def force_for(self, *, read_only: bool) -> Force:
         """Settle the policy for one turn. What stays `auto` follows the user's Cursor settings."""
         if read_only:
             return "never"
-        return "always" if self.force == "auto" and self.full_access else self.force
+        force = self.force or "auto"
+        return "always" if force == "auto" and self.full_access else force

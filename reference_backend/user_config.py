@@ -10,11 +10,15 @@ from typing import Self
 
 from . import limits
 from .environment import Environment
+from .errors import TurnError
 from .files import read_regular
 from .permissions import Rules, parse_config
 
 _NAME = "cli-config.json"
 _ACP_DEFAULTS = "acp-config.json"
+_REMEDY = "running `cursor-agent` once repairs an empty or corrupt file"
+# What an account takes over. The rest tells of the user's own login and models.
+_POLICY = ("version", "editor", "permissions", "approvalMode", "sandbox", "network")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +28,18 @@ class UserConfig:
 
     @classmethod
     def read(cls, environment: Environment) -> Self:
-        path = environment.config_dir / _NAME
+        path = environment.user.config_dir / _NAME
         try:
             content = read_regular(path, limits.CONFIG_BYTES)
         except FileNotFoundError:
             return cls(None, {"allow": [], "deny": []})
-        return cls(content, parse_config(content, str(path))[1])
+        try:
+            document, rules = parse_config(content, str(path))
+        except TurnError as error:
+            raise TurnError(error.kind, f"{error}; {_REMEDY}") from None
+        if environment.account:
+            content = json.dumps({k: v for k, v in document.items() if k in _POLICY}).encode()
+        return cls(content, rules)
 
     @property
     def unrestricted(self) -> bool:

@@ -30,7 +30,7 @@ async def spawned(
         async with task_group() as tasks:
             connection = Connection(private)
             connection.on_request = Desk(connection.rpc, gate, tasks).receive
-            tasks.start_soon(connection.run, [str(command), *settings.extra_args, "acp"], workspace)
+            tasks.start_soon(connection.run, [str(command), *settings.cli_args, "acp"], workspace)
             try:
                 yield Agent(connection, settings), gate
             finally:

@@ -59,7 +59,7 @@ class AcpTransport:
 
     def ledger(self, workspace: Path, environment: Environment) -> Ledger:
         # Neither transport can resume the other's chats.
-        return Ledger(workspace, environment.state_dir / "acp-chats")
+        return Ledger(workspace, environment.account_dir / "acp-chats")
 
     async def run_turn(self, launch: Launch, progress: Progress) -> None:
         if self._tasks is None:
@@ -124,7 +124,7 @@ def _conditions(launch: Launch) -> object:
     """What an agent takes in only as it starts."""
     settings, config = launch.settings, launch.config
     return (
-        (launch.command, launch.environment.variables, list(settings.extra_args)),
+        (launch.command, launch.environment.variables, settings.cli_args),
         (config.rules, config.unrestricted, settings.deny_plugin_mcps),
     )
 

@@ -19,4 +19,4 @@ def build_argv(launch: Launch, model: str, without: Collection[str] = ()) -> lis
         argv += ["--mode", CLI_MODES[launch.mode]]
     if launch.force == "always":
         argv.append("--force")
-    return [*argv, *launch.settings.extra_args]
+    return [*argv, *launch.settings.cli_args]
