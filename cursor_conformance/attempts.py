@@ -32,6 +32,11 @@ class Attempt:
         """A replay is not one: it stands for a CLI, and is judged as one."""
         return [r["step"] for r in self.call.of_type("fault") if r["step"] != "replay"]
 
+    @property
+    def has_exited(self) -> bool:
+        """A process that is killed logs no exit."""
+        return self.call.exit_code is not None or "kill" in self.faults
+
     @cached_property
     def events(self) -> list[Json]:
         return json_objects(self.call.stdout) if self.turn["format"] != "text" else []

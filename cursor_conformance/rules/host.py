@@ -30,11 +30,9 @@ USAGE_KEYS = {
 )
 def answers(exchange: Exchange, _: Transcript) -> Iterator[str]:
     if exchange.answer is None and not exchange.has_flooded:
-        states = [
-            "is still running" if a.call.exit_code is None else "has exited"
-            for a in exchange.attempts
-        ]
-        state = states[-1] if states else "was never given the prompt"
+        state = "was never given the prompt"
+        if exchange.attempts:
+            state = "has exited" if exchange.attempts[-1].has_exited else "is still running"
         yield f"the host gave no answer before the deadline; the CLI {state}"
 
 
