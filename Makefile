@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: conformance test lint bench
+.PHONY: conformance test lint bench hosts
 
 conformance: $(READY)
 	$(BIN)/pytest conformance -n auto $(ARGS)
@@ -17,6 +17,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python bench/run.py
+
+hosts:
+	sh examples/hosts.sh
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
