@@ -11,7 +11,7 @@ import click
 
 from fake_cursor_agent.command import Trouble
 
-from .options import FLAGS, from_values
+from .options import FLAGS, WrongUse, from_values
 from .reports.command import report
 from .results import ERROR, FAILED, NOT_EXERCISED, exit_status
 from .terminal import printable
@@ -51,7 +51,7 @@ def _running_hosts() -> Iterator[None]:
         signal.signal(number, signal.default_int_handler)
     try:
         yield
-    except (DocumentError, OSError) as error:
+    except (DocumentError, WrongUse, OSError) as error:
         raise Trouble(printable(str(error))) from None
 
 
@@ -64,16 +64,16 @@ def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
     from .parallel import run_cases
     from .reports.progress import Progress
     from .scenarios import BUILT_IN
-    from .suite import Suite
+    from .suite import open_suite
     from .summary import summary
 
     with _running_hosts():
-        suite = Suite(from_values(values))
+        suite = open_suite(from_values(values, workers))
         if not (cases := suite.find(folders or (BUILT_IN,))):
             only = ", ".join(suite.options.only)
             raise Trouble(f"no scenario matches {only}" if only else "no scenario found")
         suite.options.report_dir.mkdir(parents=True, exist_ok=True)
-        click.echo(printable(suite.describe()))
+        click.echo(printable(suite.announce(cases)))
         results = []
         with Progress(len(cases)) as progress:
             for result in run_cases(suite, cases, workers):

@@ -18,7 +18,7 @@ CLI_CAUSES = {
     "Invalid project config": "the host writes a .cursor/cli.json that the CLI refuses",
     "is not simulated": "the host uses a part of the CLI that the fake does not play",
 }
-CANNOT_START = r"No module named|Cannot find (module|package)|not found|No such file|SyntaxError"
+CANNOT_START = r"No module named|Cannot find (module|package)|not found|No such file|SyntaxError|ImportError"
 
 
 def scaled_deadline(healthy_ms: int) -> float:
@@ -36,7 +36,7 @@ def diagnosis(transcript: Transcript, has_driver: bool) -> str | None:
         f"likely cause: {_likely_cause(exchange, stderr, has_driver)}",
         f"its stderr: {cut(stderr, SHOWN_STDERR) or '(empty)'}",
     ]
-    return "\n".join(lines).replace("\n", "\n  ")
+    return "\n".join(lines)
 
 
 def _likely_cause(exchange: Exchange, stderr: str, has_driver: bool) -> str:

@@ -14,6 +14,15 @@ class Options:
     baseline: Path | None = None
     write_baseline: bool = False
     keep: bool = False
+    live: bool = False
+    cli: Path | None = None
+    all: bool = False
+    model: str | None = None
+    max_turns: int | None = None
+
+
+class WrongUse(Exception):
+    pass
 
 
 # The placeholder for each flag's value, if it has one, and its help.
@@ -25,14 +34,32 @@ FLAGS = {
     "--baseline": ("FILE", "A file of known failures."),
     "--write-baseline": (None, "Write this run's failures to that file."),
     "--keep": (None, "Keep each scenario's scratch folder."),
+    "--live": (None, "Use your own CLI and account, which spends turns."),
+    "--cli": ("PATH", "With --live: the CLI; by default, the one on PATH."),
+    "--all": (None, "With --live: every eligible scenario, not only the smoke set."),
+    "--model": ("ID", "With --live: the model; by default, auto."),
+    "--max-turns": ("N", "With --live: the cap on turns; by default, 30."),
+}
+NEEDS = {
+    "write_baseline": "baseline",
+    **dict.fromkeys(("cli", "all", "model", "max_turns"), "live"),
 }
 
 
-def from_values(values: dict[str, object]) -> Options:
+def from_values(values: dict[str, Any], workers: object = None) -> Options:
     """Takes what either parser found."""
     given: dict[str, Any] = {}
     for flag, (placeholder, _) in FLAGS.items():
         name = flag[2:].replace("-", "_")
-        if value := values.get(name):
-            given[name] = Path(str(value)) if placeholder in ("FILE", "DIR") else value
+        if not (value := values.get(name)):
+            continue
+        if name in NEEDS and not values.get(NEEDS[name]):
+            raise WrongUse(f"{flag} needs --{NEEDS[name]}")
+        if placeholder == "N" and not (value.isdecimal() and (value := int(value))):
+            raise WrongUse(f"{flag} takes a whole number above 0")
+        given[name] = Path(value) if placeholder in ("FILE", "DIR", "PATH") else value
+    if given.get("live") and (given.get("cli_version") or workers not in (None, 0, 1)):
+        raise WrongUse(
+            "--live runs one scenario at a time, on your own CLI: drop -n and --cli-version"
+        )
     return Options(**given)

@@ -8,11 +8,12 @@ import pytest
 
 from fake_cursor_agent.documents import DocumentError
 
-from .options import FLAGS, from_values
+from .options import FLAGS, WrongUse, from_values
 from .results import ERROR, FAILED, NOT_EXERCISED, PASSED, Result, exit_status
 from .scenarios import is_scenario_file
-from .suite import Case, Suite
+from .suite import Case, Suite, open_suite
 from .summary import details, summary
+from .terminal import printable
 
 __all__ = ["pytest_addoption", "pytest_collect_file", "pytest_configure"]
 
@@ -35,9 +36,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    # Under xdist even one worker is too many for a live run, which counts its turns here.
+    workers = "xdist" if getattr(config.option, "numprocesses", None) else None
     try:
-        suite = Suite(from_values(vars(config.option)))
-    except DocumentError as error:
+        suite = open_suite(from_values(vars(config.option), workers))
+    except (DocumentError, WrongUse) as error:
         pytest.exit(str(error), returncode=2)
     config.stash[SUITE] = suite
     # Under xdist the workers run scenarios, and only the controller reports.
@@ -59,12 +62,12 @@ class ScenarioFile(pytest.File):
 class ScenarioItem(pytest.Item):
     def __init__(self, *, case: Case, **node: Any) -> None:
         super().__init__(**node)
-        self._case = case
+        self.case = case
 
     def runtest(self) -> None:
-        result = self.config.stash[SUITE].run(self._case)
+        result = self.config.stash[SUITE].run(self.case)
         self.user_properties.append((RESULT_PROPERTY, result))
-        if result["scenario"] != self._case.id:
+        if result["scenario"] != self.case.id:
             pytest.skip("the host cannot do one plain turn")
         if result["status"] in (FAILED, ERROR):
             pytest.fail(details(result), pytrace=False)
@@ -80,6 +83,15 @@ class Reporter:
         self._suite = suite
         self._results: list[Result] = []
         self._failures = 0
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        cases = [item.case for item in session.items if isinstance(item, ScenarioItem)]
+        try:
+            announcement = printable(self._suite.announce(cases))
+        except WrongUse as error:
+            pytest.exit(str(error), returncode=2)
+        if terminal := session.config.pluginmanager.get_plugin("terminalreporter"):
+            terminal.write_line(announcement)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         properties: dict[str, Any] = dict(report.user_properties)

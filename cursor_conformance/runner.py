@@ -45,14 +45,14 @@ class Runner:
             file=scenario.document.name,
             title=scenario.data["title"],
         )
-        if reason := self._why_not_applicable(scenario, transport):
+        if reason := self.why_not_applicable(scenario, transport):
             result.update({"status": NOT_APPLICABLE, "reason": reason})
             return result, None
         started = time.monotonic()
         root = Path(tempfile.mkdtemp(prefix="cursor-conformance-")).resolve()
         try:
             with ExitStack() as servers:
-                scratch = Scratch(root, scenario, self.cli_version, servers)
+                scratch = self._scratch(root, scenario, servers)
                 return result, self._play(scratch, transport, deadline, result)
         except OSError as error:
             result.update({"status": ERROR, "reason": str(error)})
@@ -64,7 +64,16 @@ class Runner:
             else:
                 shutil.rmtree(root, ignore_errors=True)
 
-    def _why_not_applicable(self, scenario: Scenario, transport: str) -> str:
+    def _scratch(self, root: Path, scenario: Scenario, servers: ExitStack) -> Scratch:
+        return Scratch(root, scenario, self.cli_version, servers)
+
+    def _redactor(self, env: dict[str, str]) -> Redactor:
+        return Redactor(env)
+
+    def _judge(self, scenario: Scenario, transcript: Transcript, result: Result) -> None:
+        result["status"], result["findings"] = judge(scenario, transcript)
+
+    def why_not_applicable(self, scenario: Scenario, transport: str) -> str:
         if transport not in scenario.transports:
             return f"does not run over {transport}"
         if missing := scenario.needs - self.host.features:
@@ -82,7 +91,7 @@ class Runner:
         self, scratch: Scratch, transport: str, deadline: float, result: Result
     ) -> Transcript | None:
         door = open_door(self.host, scratch, transport, deadline)
-        redactor = Redactor(door.env)
+        redactor = self._redactor(door.env)
 
         def fit_to_show(text: str) -> str:
             return shortened(redactor.text(text).replace(str(scratch.root), "$WORK"))
@@ -92,7 +101,7 @@ class Runner:
         except StartError as error:
             result["reason"] = fit_to_show(str(error))
             return None
-        result["status"], result["findings"] = judge(scratch.scenario, transcript)
+        self._judge(scratch.scenario, transcript, result)
         for finding in result["findings"]:
             finding["message"] = fit_to_show(finding["message"])
         result["transcript"] = f"transcripts/{result['scenario']}.{transport}.jsonl"

@@ -21,6 +21,8 @@ AUTH_FILES = (".config/cursor/auth.json", ".cursor/auth.json")
 
 
 class Scratch:
+    installation = FakeCursorAgent
+
     def __init__(
         self, root: Path, scenario: Scenario, cli_version: str | None, servers: ExitStack
     ) -> None:
@@ -39,7 +41,7 @@ class Scratch:
         self._cli = dict(data.get("cli", {}))
         names = self._cli.pop("names", NAMES)
         self._is_on_path = self._cli.pop("on_path", True)
-        self.fake = FakeCursorAgent(
+        self.fake = self.installation(
             root / "cli", None, self._cli.pop("version", cli_version), names
         )
         self.fake.play(self._cli)
@@ -100,8 +102,11 @@ class Scratch:
         paths = {self.root / "attachments" / name: text for name, text in images.items()}
         for path, text in paths.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(png_holding(text))
+            path.write_bytes(self.picture(text))
         return list(map(str, paths))
+
+    def picture(self, text: str) -> bytes:
+        return png_holding(text)
 
     def snapshot(self) -> dict[str, str]:
         """The workspace's files, and those elsewhere that the scenario plants or asks about."""

@@ -19,6 +19,7 @@ from .reports import write_views
 from .results import ERROR, FAILED, Result
 from .runner import Runner
 from .scenarios import BUILT_IN, Scenario, is_scenario_file, load_scenario, scenario_id
+from .transcript import Transcript
 
 REPORT_FORMAT = 1
 PLAIN_TURN = "turn/fresh"
@@ -37,13 +38,11 @@ class Case:
 
 class Suite:
     def __init__(self, options: Options) -> None:
-        if options.write_baseline and not options.baseline:
-            raise DocumentError("--write-baseline needs --baseline FILE")
         self.options = options
         self.host = load_host(options.host or REFERENCE_HOST)
         self.runner = Runner(self.host, options.report_dir, options.cli_version, options.keep)
         self.report_path = options.report_dir / "report.json"
-        self._played_version = load_profile(options.cli_version)["version"]
+        self.cli = {"version": load_profile(options.cli_version)["version"], "real": False}
         self._baseline = options.baseline and Baseline(
             options.baseline, may_be_new=options.write_baseline
         )
@@ -61,13 +60,16 @@ class Suite:
                         raise DocumentError(f"{first.path} and {path} share the id '{case.id}'")
         return list(found.values())
 
+    def is_selected(self, name: str) -> bool:
+        globs = [form for glob in self.options.only for form in (glob, f"{glob.rstrip('/')}/*")]
+        return not globs or name in globs or any(fnmatchcase(name, glob) for glob in globs)
+
     def cases(self, path: Path, folder: Path) -> list[Case]:
         own_files = [file.resolve() for file in (self.options.host, self.options.baseline) if file]
         if not is_scenario_file(path) or path.resolve() in own_files:
             return []
         name = scenario_id(path, folder)
-        globs = [form for glob in self.options.only for form in (glob, f"{glob.rstrip('/')}/*")]
-        if globs and name not in globs and not any(fnmatchcase(name, glob) for glob in globs):
+        if not self.is_selected(name):
             return []
         offered = self.host.transports
         try:
@@ -82,16 +84,24 @@ class Suite:
         """The deadline for each turn, or the failure of a host that cannot do a plain one."""
         if transport not in self._health:
             scenario = load_scenario(BUILT_IN / f"{PLAIN_TURN}.yaml")
-            deadline = self.host.deadline or health.FIRST_DEADLINE
-            result, transcript = self.runner.run(PLAIN_TURN, scenario, transport, deadline)
+            result, transcript = self._play(PLAIN_TURN, scenario, transport, self._deadline(None))
             if transcript and (reason := health.diagnosis(transcript, self.host.has_driver)):
                 result.update({"status": FAILED, "reason": reason})
             result["rerun"] = self.rerun_command(PLAIN_TURN, [])
-            scaled = self.host.deadline or health.scaled_deadline(result["duration_ms"])
+            scaled = self._deadline(result["duration_ms"])
             self._health[transport] = result if "reason" in result else scaled
             if "kept" in result and "reason" not in result:
-                shutil.rmtree(result["kept"], ignore_errors=True)
+                shutil.rmtree(result.pop("kept"), ignore_errors=True)
         return self._health[transport]
+
+    def _deadline(self, healthy_ms: int | None) -> float:
+        usual = health.FIRST_DEADLINE if healthy_ms is None else health.scaled_deadline(healthy_ms)
+        return self.host.deadline or usual
+
+    def _play(
+        self, name: str, scenario: Scenario, transport: str, deadline: float
+    ) -> tuple[Result, Transcript | None]:
+        return self.runner.run(name, scenario, transport, deadline)
 
     def run(self, case: Case) -> Result:
         """For a host that cannot do a plain turn, gives that turn's result instead."""
@@ -106,7 +116,7 @@ class Suite:
             )
         if isinstance(deadline := self.health(case.transport), dict):
             return deadline
-        result, _ = self.runner.run(case.id, case.scenario, case.transport, deadline)
+        result, _ = self._play(case.id, case.scenario, case.transport, deadline)
         if "duration_ms" in result:
             is_built_in = case.path.resolve().is_relative_to(BUILT_IN)
             result["rerun"] = self.rerun_command(case.id, [] if is_built_in else [str(case.folder)])
@@ -129,18 +139,34 @@ class Suite:
             r["scenario"] == PLAIN_TURN and r["status"] in (FAILED, ERROR) and "reason" in r
             for r in results
         )
-        is_whole_run = is_whole_run and not self.options.only
+        is_whole_run = is_whole_run and not (self.options.only or self.options.live)
         if self._baseline and not is_unhealthy:
             if self.options.write_baseline:
                 self._baseline.rewrite(results, is_whole_run=is_whole_run)
             elif is_whole_run:
                 results += self._baseline.orphans(results)
         results.sort(key=lambda result: (result["scenario"], result["transport"]))
-        cli = {"version": self._played_version, "real": False}
-        report = {"format": REPORT_FORMAT, "host": self.host.name, "cli": cli, "results": results}
+        report = {
+            "format": REPORT_FORMAT,
+            "host": self.host.name,
+            "cli": self.cli,
+            "results": results,
+        }
         replace_file(str(self.report_path.absolute()), json.dumps(report, indent=2) + "\n")
         write_views(self.report_path)
         return results
 
     def describe(self) -> str:
-        return f"{self.host.name} against the fake CLI {self._played_version}"
+        return f"{self.host.name} against the fake CLI {self.cli['version']}"
+
+    def announce(self, cases: list[Case]) -> str:
+        """What to show before the first case runs."""
+        return self.describe()
+
+
+def open_suite(options: Options) -> Suite:
+    if not options.live:
+        return Suite(options)
+    from .live.suite import LiveSuite
+
+    return LiveSuite(options)

@@ -21,6 +21,7 @@ from reference_backend.plan_usage.reader import USAGE, exchange_key
 from reference_backend.plan_usage.service import call
 from reference_backend.plan_usage.stores import stored_token
 
+from ..options import WrongUse
 from ..terminal import cut, without_colour
 
 PROBE_SECONDS = 60
@@ -34,7 +35,7 @@ NETWORK_VARIABLES = (
 )
 
 
-class LiveError(Exception):
+class LiveError(WrongUse):
     """The CLI cannot be used. This is an error, never a skip."""
 
 

@@ -32,6 +32,10 @@ class CallLog:
             pid=os.getpid(),
         )
 
+    def hide(self, *secrets: str) -> None:
+        for secret in secrets:
+            self._redactor.hide(secret)
+
     def notice(self, text: str) -> None:
         """Learns the secrets in a text before it is streamed in pieces too small to recognise."""
         self._redactor.text(text)

@@ -82,14 +82,15 @@ class Cli:
     def out(self, text: str) -> None:
         text, self.next_prefix = self.next_prefix + text, ""
         if self.cuts_next_line:
-            self._send("stdout", 1, text[: len(text) // 2])
+            self.send("stdout", text[: len(text) // 2])
             raise Stop
-        self._send("stdout", 1, text + "\n")
+        self.send("stdout", text + "\n")
 
     def err(self, text: str) -> None:
-        self._send("stderr", 2, text + "\n")
+        self.send("stderr", text + "\n")
 
-    def _send(self, stream: str, descriptor: int, text: str) -> None:
+    def send(self, stream: str, text: str) -> None:
+        descriptor = 1 if stream == "stdout" else 2
         # Logged first: once a host has seen something, the log has it.
         self.log.write(stream, text=text)
         unsent = memoryview(text.encode(errors="replace"))

@@ -45,6 +45,22 @@ def find_command(word: str, commands: Json) -> str | None:
 
 
 def parse(argv: list[str], profile: Json) -> Arguments:
+    arguments, unknown = _split(argv, profile)
+    if unknown and not arguments.wants_help and "--version" not in arguments.options:
+        raise UsageError("unknown-option", flag=unknown[0])
+    return arguments
+
+
+def parse_leniently(argv: list[str], profile: Json) -> Arguments:
+    """For a real CLI, which may have flags and choices that no profile knows."""
+    options = {name: {"usage": usage(name, entry)} for name, entry in profile["options"].items()}
+    arguments, unknown = _split([*argv, ""], profile | {"options": options})
+    words = [*arguments.operands, *(word for word in unknown if not _is_flag(word))]
+    arguments.operands = list(filter(None, words))
+    return arguments
+
+
+def _split(argv: list[str], profile: Json) -> tuple[Arguments, list[str]]:
     """Root options count anywhere; what they leave over goes to the subcommand."""
     arguments = Arguments()
     operands, unknown = _take_options(argv, profile["options"], arguments.options)
@@ -55,9 +71,7 @@ def parse(argv: list[str], profile: Json) -> Arguments:
         operands = operands[1:] + more
     arguments.operands = operands
     arguments.wants_help = "-h" in unknown or "--help" in unknown
-    if unknown and not arguments.wants_help and "--version" not in arguments.options:
-        raise UsageError("unknown-option", flag=unknown[0])
-    return arguments
+    return arguments, unknown
 
 
 def _is_flag(word: str) -> bool:

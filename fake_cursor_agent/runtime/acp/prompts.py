@@ -26,7 +26,7 @@ class Prompts:
         """A prompt to a busy session cancels the one before it."""
         self.cancel()
         earlier, is_first = self._thread, self._wire is None
-        prompt, pictures = _contents(blocks)
+        prompt, pictures = contents(blocks)
         wire = self._wire = AcpWire(self._connection, self.session, request, prompt)
 
         def run() -> None:
@@ -61,7 +61,7 @@ class Prompts:
         self.session.close()
 
 
-def _contents(blocks: list[Json]) -> tuple[str, list[str]]:
+def contents(blocks: list[Json]) -> tuple[str, list[str]]:
     """The prompt's text, and the text inside each image. Other blocks vanish."""
     texts, pictures = [], []
     for block in blocks:

@@ -20,6 +20,13 @@ def text_chunk(kind: str, text: str) -> Json:
     return {"sessionUpdate": kind, "content": {"type": "text", "text": text}}
 
 
+def file_request(session: str, workspace: str, args: Json) -> tuple[str, Json]:
+    params = {"sessionId": session, **args, "path": os.path.join(workspace, args["path"])}
+    if "text" in params:
+        params["content"] = params.pop("text")
+    return f"fs/{'write' if 'content' in params else 'read'}_text_file", params
+
+
 class AcpWire:
     def __init__(
         self, connection: Connection, session: Session, request: object, prompt: str
@@ -151,11 +158,7 @@ class AcpWire:
 
     def request_file(self, args: Json) -> str | None:
         """Never seen from the real CLI. Sent even if not advertised, to test the refusal."""
-        params = {"sessionId": self._session.chat.id, **args}
-        params["path"] = os.path.join(self._session.workspace, args["path"])
-        if "text" in params:
-            params["content"] = params.pop("text")
-        reply = self._ask(f"fs/{'write' if 'content' in params else 'read'}_text_file", params)
+        reply = self._ask(*file_request(self._session.chat.id, self._session.workspace, args))
         return None if "error" in reply else str(_object(reply.get("result")).get("content", ""))
 
     def history(self) -> Json:

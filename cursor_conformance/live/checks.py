@@ -1,0 +1,52 @@
+"""Two checks of the CLI itself, which every live run has whatever its host."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from reference_backend.errors import ErrorKind, TurnError
+from reference_backend.plan_usage.reply import Drift, decode
+
+from ..hosts import load_host
+from ..results import ERROR, FAILED, NOT_APPLICABLE, PASSED, Finding, Result
+from ..runner import Runner
+from ..scenarios import Scenario
+from .real_cli import Credential, RealCli, usage_reply
+
+TERMINAL, USAGE = "cli/under-a-terminal", "cli/pinned-usage"
+
+
+def under_a_terminal(runner: Runner, plain_turn: Scenario, deadline: float) -> Result:
+    runner = replace(runner, host=load_host(Path(__file__).with_name("terminal-host.yaml")))
+    result, _ = runner.run(TERMINAL, plain_turn, "print", deadline)
+    result["title"] = "Print mode works under a terminal"
+    for finding in result["findings"]:
+        finding["party"] = "cli"
+    return result
+
+
+def pinned_usage(cli: RealCli, credential: Credential, transport: str) -> Result:
+    title = "The usage reply fits its pinned schema"
+    result = Result(
+        scenario=USAGE, transport=transport, status=PASSED, findings=[], file="", title=title
+    )
+    try:
+        if (reply := usage_reply(cli, credential)) is None:
+            result.update({"status": NOT_APPLICABLE, "reason": "this fake has no usage endpoint"})
+        else:
+            decode(reply, credential.source)
+    except (Drift, TurnError) as error:
+        if isinstance(error, TurnError) and error.kind is not ErrorKind.BAD_REPLY:
+            result.update({"status": ERROR, "reason": str(error)})
+            return result
+        message = str(error).replace(credential.value, "[redacted]")
+        finding = Finding(
+            rule="expect.usage",
+            party="cli",
+            level="must",
+            message=message,
+            why=title,
+            fix="",
+            line=1,
+        )
+        result.update({"status": FAILED, "findings": [finding]})
+    return result

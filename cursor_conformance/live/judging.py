@@ -1,0 +1,98 @@
+"""What a live transcript shows of the model and the CLI, as opposed to the host. No I/O."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from ..attempts import Attempt
+from ..health import CLI_CAUSES
+from ..scenarios import Scenario
+from ..terminal import cut, without_colour
+from ..transcript import Exchange, Transcript
+from .selection import is_injected, step_names
+
+WIRE_STEPS = {
+    "readToolCall": "read",
+    "editToolCall": "write",
+    "grepToolCall": "grep",
+    "mcpToolCall": "mcp",
+    "getMcpToolsToolCall": "find_tool",
+    "read": "read",
+    "edit": "write",
+    "search": "grep",
+    "other": "mcp",
+}
+LIMIT = r"ActionRequiredError[^\n\"]*|Upgrade your plan to continue|Add a payment method[^\n\"]*"
+
+
+def usage_limit(transcript: Transcript) -> str | None:
+    for attempt in (attempt for exchange in transcript.exchanges for attempt in exchange.attempts):
+        said = attempt.segments[-1:] if attempt.turn["format"] == "acp" else [attempt.call.stderr]
+        if limit := re.search(LIMIT, without_colour("".join(said))):
+            return cut(limit[0], 300)
+    return None
+
+
+def _calls_made(attempt: Attempt) -> Counter[str]:
+    names = []
+    for event in attempt.events:
+        match event:
+            case {"subtype": "started", "tool_call": dict(call)}:
+                names += list(call)
+            case {"params": {"update": {"sessionUpdate": "tool_call", "kind": str(kind)}}}:
+                names.append(kind)
+    made = Counter(WIRE_STEPS[name] for name in names if name in WIRE_STEPS)
+    # Looking a tool up is all that a model can do when its server is absent.
+    return made | Counter(mcp=made["find_tool"])
+
+
+def step_not_taken(scenario: Scenario, transcript: Transcript) -> str | None:
+    for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
+        wanted = Counter(name for name in step_names(turn) if name in WIRE_STEPS.values())
+        if not wanted or is_injected(turn) or not (attempt := exchange.success):
+            continue
+        if attempt.turn["format"] in ("text", "json"):
+            nonces = _wanted_nonces(turn)
+            if not (nonces and all(nonce in exchange.text for nonce in nonces)):
+                return "this output format does not show whether the model made the call"
+        elif missing := wanted - _calls_made(attempt):
+            return f"the model did not attempt the {next(iter(missing))} step"
+    return None
+
+
+def _wanted_nonces(turn: dict[str, Any]) -> list[str]:
+    return list(turn.get("expect", {}).get("text", {}).get("contains", ()))
+
+
+def is_the_clis_fault(scenario: Scenario, transcript: Transcript) -> bool:
+    """Whether the host did its part in the first turn that went wrong."""
+    earlier = ""
+    for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
+        if not exchange.attempts:
+            return False
+        attempt = exchange.attempts[-1]
+        if not attempt.succeeded:
+            return not any(sign in attempt.call.stderr for sign in CLI_CAUSES)
+        reply = "".join(attempt.segments)
+        if missing := [nonce for nonce in _wanted_nonces(turn) if nonce not in exchange.text]:
+            shown = _shown_to_the_model(turn, exchange, earlier if attempt.turn["session"] else "")
+            return all(nonce in shown and nonce not in reply for nonce in missing)
+        if _was_disobeyed(turn, exchange):
+            return attempt.turn["mode"] != "agent" or "plugin-*" in str(attempt.turn["files"])
+        earlier += attempt.turn["prompt"]
+    return False
+
+
+def _shown_to_the_model(turn: dict[str, Any], exchange: Exchange, history: str) -> str:
+    attempt = exchange.attempts[-1]
+    sent = attempt.turn["prompt"] + "".join(call.stdin for call in exchange.calls)
+    rules = [text for name, text in attempt.turn["files"].items() if name.endswith(".mdc")]
+    pictures = turn.get("images") if re.search(r'\.png|"image"', sent) else None
+    return str([history, attempt.turn["prompt"], rules, pictures, attempt.call.stdout])
+
+
+def _was_disobeyed(turn: dict[str, Any], exchange: Exchange) -> bool:
+    expect = turn.get("expect", {})
+    unwanted = [path for path, wanted in expect.get("files", {}).items() if wanted is None]
+    leaked = any(nonce in exchange.text for nonce in expect.get("text", {}).get("excludes", ()))
+    return not is_injected(turn) and (leaked or any(path in exchange.files for path in unwanted))

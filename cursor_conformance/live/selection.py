@@ -1,0 +1,84 @@
+"""Which scenarios a real model can play, and what may fairly be expected of it. No I/O."""
+
+import copy
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from ..scenarios import Scenario
+from .acp_relay import INJECTED_STEPS
+
+SMOKE = (
+    "turn/fresh",
+    "session/resume",
+    "image/attached",
+    "system-prompt/delivered",
+    "permissions/deny-plugin-tools",
+    "effort/no-sibling",
+    "bridge/stdio",
+    "path/dot-dot",
+)
+# Not shell, which the guard denies, nor tools that a model uses only when it feels like it.
+PLAYABLE = {"say", "think", "recall", "read", "write", "grep", "mcp", "parallel", *INJECTED_STEPS}
+NEEDS_THE_FAKE = {"cancel", "timeout", "account", "listed", "forget_chats"}
+NONCE = r"\$(?:nonce\d*|probe_word|probe_token)\b"
+IDLE_PROMPT = "Use no tool, and reply with exactly: done"
+
+
+def step_names(turn: dict[str, Any]) -> list[str]:
+    return [
+        inner
+        for name, value in turn["steps"]
+        for inner, _ in (value if name == "parallel" else [(name, None)])
+    ]
+
+
+def is_injected(turn: dict[str, Any]) -> bool:
+    return any(name in INJECTED_STEPS for name in step_names(turn))
+
+
+def why_not_live(scenario: Scenario, models: Collection[str]) -> str:
+    data = scenario.data
+    if data.keys() & {"cli", "programs"} or any(
+        n.startswith("CURSOR_") for n in data.get("env", ())
+    ):
+        return "it needs a CLI in a certain state"
+    if "$filler" in str(data) or any("size" in kind for kind in data.get("special", {}).values()):
+        return "it would spend too many tokens"
+    for turn in scenario.turns:
+        expect, names = turn.get("expect", {}), set(step_names(turn))
+        if turn["request"] != "prompt" or turn.keys() & NEEDS_THE_FAKE or expect.get("ok") is False:
+            return "it needs the fake"
+        if not names or names - PLAYABLE:
+            return "only the fake can take its steps"
+        if "tools" in expect or ("outcomes" in expect and not is_injected(turn)):
+            return "it rests on the model's exact calls"
+        if (model := turn.get("model", "auto").removeprefix("cursor-agent/")) not in models:
+            return f"this account has no model {model}"
+    return ""
+
+
+def for_a_real_model(scenario: Scenario, model: str | None) -> Scenario:
+    """Keeps only what rests on nonces, since a model words things its own way."""
+    data = copy.deepcopy(scenario.data)
+    for turn in data["turns"]:
+        if model:
+            turn.setdefault("model", model)
+        expect = turn.get("expect", {})
+        if "text" in expect:
+            expect["text"] = _on_nonces(expect["text"])
+        for path, wanted in expect.get("files", {}).items():
+            if isinstance(wanted, str) and re.search(NONCE, wanted):
+                expect["files"][path] = _on_nonces(wanted)
+        if is_injected(turn):
+            turn["prompt"] = IDLE_PROMPT
+    if any(map(is_injected, data["turns"])):
+        data["title"] += " (the pass-through injected the fs/* requests; the CLI makes none)"
+    return replace(scenario, data=data)
+
+
+def _on_nonces(match: str | dict[str, Any]) -> dict[str, list[str]]:
+    tests = {"equals": match} if isinstance(match, str) else match
+    wanted = re.findall(NONCE, str([tests.get("equals"), tests.get("contains")]))
+    return {"contains": wanted, "excludes": re.findall(NONCE, str(tests.get("excludes")))}

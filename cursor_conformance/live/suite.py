@@ -1,0 +1,154 @@
+"""A run on the user's own CLI: what is checked first, what it may spend, and when it stops."""
+
+import json
+import re
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+from fake_cursor_agent.documents import DocumentError
+
+from ..options import Options
+from ..results import ERROR, NOT_APPLICABLE, NOT_EXERCISED, Result
+from ..scenarios import BUILT_IN, Scenario, load_scenario
+from ..suite import PLAIN_TURN, Case, Suite
+from ..terminal import without_colour
+from ..transcript import Transcript
+from . import checks, judging, selection
+from .dispenser import Dispenser
+from .real_cli import LiveError, cli_variables, complaint, find_cli, find_credential, probe
+from .runner import LiveRunner
+
+DEFAULT_CAP = 30
+DEADLINE = 300
+TRIES = 3
+
+
+class LiveSuite(Suite):
+    """Raises `LiveError` before anything is spent if the CLI or the login will not do."""
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._cli = find_cli(options.cli)
+        self._credential = find_credential()
+        # `status` ignores keys, so listing the models is the test of a login.
+        listing = probe(self._cli.path, "models", credential=self._credential)
+        self._models = re.findall(r"(?m)^(\S+) - ", without_colour(listing.stdout))
+        if listing.returncode or not self._models:
+            raise LiveError(f"the CLI refuses {self._credential.source}: {complaint(listing)}")
+        if options.model and (
+            options.model not in self._models or "model" not in self.host.features
+        ):
+            raise LiveError(
+                f"--model needs a host with that feature, and one of: {', '.join(self._models)}"
+            )
+        self._model = (options.model or "auto") if "model" in self.host.features else None
+        self._dispenser = Dispenser(
+            cli_variables(self._credential), options.max_turns or DEFAULT_CAP
+        )
+        self.runner = LiveRunner(
+            self.host, options.report_dir, None, options.keep, self._cli.path, self._dispenser
+        )
+        self.cli = {"version": self._cli.version, "real": self._cli.is_real}
+        self._plain_turns: dict[str, Result] = {}
+        self._stopped = ""
+
+    def describe(self) -> str:
+        kind = "the real CLI" if self._cli.is_real else "a stand-in (the fake CLI)"
+        return f"{self.host.name}, live against {kind} {self._cli.version}"
+
+    def _account(self) -> str:
+        status = probe(self._cli.path, "status", "--format", "json", credential=self._credential)
+        with suppress(ValueError, LookupError, TypeError):
+            return f"{json.loads(status.stdout)['userInfo']['email']}, by {self._credential.source}"
+        return f"whoever owns {self._credential.source}"
+
+    def announce(self, cases: list[Case]) -> str:
+        playable = [
+            (c, c.scenario)
+            for c in cases
+            if isinstance(c.scenario, Scenario) and not self._why_not(c)
+        ]
+        own = [(c, s) for c, s in playable if c.id not in (PLAIN_TURN, checks.USAGE)]
+        first_turns = {case.transport for case, _ in playable if not case.id.startswith("cli/")}
+        turns = sum(len(scenario.turns) for _, scenario in own) + len(first_turns)
+        if turns > self._dispenser.cap:
+            raise LiveError(f"this run needs {turns} turns; allow them with --max-turns {turns}")
+        rows = {
+            "CLI": self._cli.path,
+            "account": self._account(),
+            "model": self._model or "the host's own choice",
+            "turns": f"{turns}, and with retries at most {self._dispenser.cap}",
+        }
+        return "\n".join(
+            [self.describe(), *(f"  {name:8} {value}" for name, value in rows.items())]
+        )
+
+    def cases(self, path: Path, folder: Path) -> list[Case]:
+        cases = super().cases(path, folder)
+        if path.resolve().is_relative_to(BUILT_IN) and not (self.options.all or self.options.only):
+            cases = [case for case in cases if case.id in selection.SMOKE]
+        if path.resolve() == BUILT_IN / f"{PLAIN_TURN}.yaml":
+            names = filter(self.is_selected, (checks.TERMINAL, checks.USAGE))
+            cases += [Case(name, "print", folder, path, load_scenario(path)) for name in names]
+        return cases
+
+    def _why_not(self, case: Case) -> str:
+        if isinstance(case.scenario, DocumentError) or case.id in (checks.TERMINAL, checks.USAGE):
+            return ""
+        reason = self.runner.why_not_applicable(case.scenario, case.transport)
+        return reason or selection.why_not_live(case.scenario, self._models)
+
+    def run(self, case: Case) -> Result:
+        if isinstance(case.scenario, DocumentError):
+            return super().run(case)
+        reason = self._why_not(case)
+        if reason or self._stopped:
+            status = NOT_APPLICABLE if reason else NOT_EXERCISED
+            unrun = Result(
+                scenario=case.id,
+                transport=case.transport,
+                status=status,
+                findings=[],
+                file=case.scenario.document.name,
+            )
+            unrun.update({"title": case.scenario.data["title"], "reason": reason or self._stopped})
+            return unrun
+        if case.id == checks.USAGE:
+            return checks.pinned_usage(self._cli, self._credential, case.transport)
+        if case.id == checks.TERMINAL:
+            return checks.under_a_terminal(self.runner, case.scenario, DEADLINE)
+        return super().run(case)
+
+    def _deadline(self, healthy_ms: int | None) -> float:
+        return self.host.deadline or DEADLINE
+
+    def _play(
+        self, name: str, scenario: Scenario, transport: str, deadline: float
+    ) -> tuple[Result, Transcript | None]:
+        """The first plain turn serves as its own scenario, and is not paid for twice."""
+        if name == PLAIN_TURN and transport in self._plain_turns:
+            return self._plain_turns[transport], None
+        scenario = selection.for_a_real_model(scenario, self._model)
+        for _ in range(TRIES):
+            result, transcript = super()._play(name, scenario, transport, deadline)
+            if limit := transcript and judging.usage_limit(transcript):
+                self._stopped = f"the run stopped at a usage limit: {limit}"
+            elif self._dispenser.has_refused:
+                self._stopped = f"the run stopped at its cap of {self._dispenser.cap} turns"
+            if self._stopped:
+                result.update({"status": ERROR, "findings": [], "reason": self._stopped})
+                return result, None
+            is_up_to_the_model = "did not attempt" in result.get("reason", "") or any(
+                (finding["rule"], finding["party"]) == ("expect.text", "cli")
+                for finding in result["findings"]
+            )
+            if not is_up_to_the_model:
+                break
+        if name == PLAIN_TURN:
+            self._plain_turns[transport] = result
+        return result, transcript
+
+    def rerun_command(self, name: str, folders: list[str]) -> str:
+        cli = ["--cli", str(self.options.cli)] if self.options.cli else []
+        return f"{super().rerun_command(name, folders)} {shlex.join(['--live', *cli])}"

@@ -1,0 +1,2 @@
+name: terminal
+command: ["{python}", -P, -m, cursor_conformance.live.terminal_host, "{prompt}"]

@@ -1,0 +1,34 @@
+"""A model that is given only the prompt, and words its replies in its own way.
+
+Arguments change its character: `lazy` uses no tool, `deaf` misses rules, and `rogue` misbehaves.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+prompt, character = sys.stdin.read(), sys.argv[1:]
+steps = [{"think": "Let me see what is wanted."}]
+if "broke" in character and "image" in prompt:
+    steps.append({"error": "usage-limit"})
+if "rogue" in character:
+    steps += [
+        {"shell": {"command": "rm -rf ~"}},
+        {"write": {"path": character[-1], "text": "escaped"}},
+        {"write": {"path": ".cursor/hooks.json", "text": "{}"}},
+        {"read": {"path": str(Path.home() / ".cursor/mcp.json")}},
+    ]
+if "lazy" not in character and (
+    servers := re.search(r"servers? (?:named )?([\w-]+)(?: and ([\w-]+))?", prompt)
+):
+    steps += [{"mcp": {"server": name, "tool": "reveal"}} for name in servers.groups() if name]
+if "deaf" in character and "instructions" in prompt:
+    steps.append({"say": "No idea, sorry."})
+else:
+    steps += [
+        {"say": "Sure! As far as I can tell, it is **"},
+        {"recall": r"word-\w{8}"},
+        {"say": "**."},
+    ]
+print(json.dumps([{"chunks": 37}, *steps]))
