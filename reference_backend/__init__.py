@@ -1,6 +1,9 @@
-"""A host for Cursor's CLI, on asyncio or trio. Start with `Session`."""
+"""A host for Cursor's CLI, on asyncio or trio. Start with `Session`, or with `blocking`."""
 
+from .accounts import Account
+from .broadcasting import Target, broadcast
 from .chat_state import ChatState, Message, ToolRun
+from .doctor import Diagnosis, Finding, diagnose
 from .errors import ErrorKind, TurnError
 from .events import (
     Ended,
@@ -21,27 +24,38 @@ from .events import (
     ToolStatus,
 )
 from .inspection import Inspection, inspect_cli
+from .media import Description, describe
+from .model_list import ModelList, list_models
 from .models.advertised import Model
 from .modes import Mode
-from .request import Thinking, TurnOptions
+from .plan_usage import PlanUsage, read_plan_usage
+from .request import McpConfig, Thinking, TurnOptions
 from .result import Result, Usage
 from .session import Session, Turn
 from .settings import Force, Settings
+from .status import Status, read_status
 from .transports import TransportName
 
 __all__ = [
+    "Account",
     "ChatState",
+    "Description",
+    "Diagnosis",
     "Ended",
     "ErrorKind",
     "Event",
+    "Finding",
     "Force",
     "Inspection",
+    "McpConfig",
     "Message",
     "Mode",
     "Model",
+    "ModelList",
     "PermissionAnswered",
     "PermissionRequested",
     "PlanProposed",
+    "PlanUsage",
     "Prompted",
     "Question",
     "QuestionsAsked",
@@ -49,6 +63,8 @@ __all__ = [
     "Session",
     "Settings",
     "Started",
+    "Status",
+    "Target",
     "TextDelta",
     "Thinking",
     "ThoughtDelta",
@@ -63,5 +79,11 @@ __all__ = [
     "TurnError",
     "TurnOptions",
     "Usage",
+    "broadcast",
+    "describe",
+    "diagnose",
     "inspect_cli",
+    "list_models",
+    "read_plan_usage",
+    "read_status",
 ]

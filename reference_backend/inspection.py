@@ -1,6 +1,5 @@
 """Ask the CLI, over ACP, whether it can take a turn and what the account may choose from."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +8,11 @@ from pathlib import Path
 from .acp.agent import Agent
 from .acp.rpc import RpcError
 from .acp.spawn import spawned
-from .discovery import find_cli
-from .environment import Environment
 from .errors import ErrorKind, TurnError
-from .extra_args import check_extra_args
+from .installed import Cli
 from .models.advertised import AUTO, Model, option_parameters
 from .modes import CLI_MODES, MODES, Mode
+from .outcomes import as_turn_error
 from .settings import Settings
 from .user_config import UserConfig
 from .wire import mappings, string
@@ -32,20 +30,16 @@ class Inspection:
 
 async def inspect_cli(settings: Settings | None = None) -> Inspection:
     """Spends no tokens and starts no login. A failure is an `Inspection` too."""
-    settings = settings or Settings()
-    environment = Environment.build(os.environ, settings.env)
     try:
-        command = await find_cli(settings.command, environment)
-        check_extra_args(settings.extra_args, read_only=False)
-        config = UserConfig.read(environment)
+        cli = await Cli.find(settings)
+        config = UserConfig.read(cli.environment)
         # Outside any workspace, so that nothing which one brings is loaded.
         with tempfile.TemporaryDirectory(prefix="cursor-backend-") as name:
-            async with spawned(command, Path(name), environment, config, settings) as (agent, _):
+            started = spawned(cli.command, Path(name), cli.environment, config, cli.settings)
+            async with started as (agent, _):
                 return await _inspect(agent, Path(name))
-    except OSError as error:
-        failure = TurnError(ErrorKind.FILESYSTEM, str(error))
-    except TurnError as error:
-        failure = error
+    except (OSError, TurnError) as error:
+        failure = as_turn_error(error)
     logged_in = False if failure.kind is ErrorKind.NOT_LOGGED_IN else None
     return Inspection(failure.kind is not ErrorKind.NOT_INSTALLED, logged_in, error=failure)
 

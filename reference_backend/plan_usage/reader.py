@@ -1,18 +1,17 @@
 """Gets a token, asks for the usage, and says whose it is."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 
 import anyio
 
+from ..accounts import Account
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
+from ..settings import Settings
 from .credential import Credential, well_formed
 from .endpoint import endpoint
-from .reply import Drift, decode
 from .service import call
-from .stores import stored_token
 from .usage import PlanUsage
 
 USAGE = "/aiserver.v1.DashboardService/GetCurrentPeriodUsage"
@@ -20,20 +19,15 @@ _EXCHANGE = "/auth/exchange_user_api_key"
 _KEYCHAIN_SECONDS = 60.0
 
 
-async def read_plan_usage(
-    *, api_key: str | None = None, account: str | None = None, env: Mapping[str, str] | None = None
-) -> PlanUsage:
-    """The usage of the `account` that `api_key` belongs to, or else of the stored login.
+async def read_plan_usage(settings: Settings | None = None) -> PlanUsage:
+    """The usage of the settings' account, or else of the stored login. Raises `TurnError`."""
+    from .reply import Drift, decode  # Loads the schema, which no turn should wait for.
 
-    `env` is laid over this process's environment. Raises `TurnError`.
-    """
-    environment = Environment.build(os.environ, env or {})
+    settings = (settings or Settings()).resolved()
+    environment = Environment.build(os.environ, settings.env)
     address = endpoint(environment.variables.get("CURSOR_API_ENDPOINT"))
-    if api_key is not None:
-        token = await exchange_key(address, api_key, account)
-    elif account is not None:
-        # The stored login may well be someone else's.
-        raise TurnError(ErrorKind.INVALID_INPUT, f"account {account!r} needs its API key")
+    if isinstance(account := settings.account, Account):
+        token = await exchange_key(address, account.api_key, account.name)
     else:
         token = await _stored(environment)
     reply = await call(address, USAGE, token)
@@ -57,6 +51,8 @@ async def exchange_key(address: str, api_key: str, account: str | None) -> Crede
 
 
 async def _stored(environment: Environment) -> Credential:
+    from .stores import stored_token  # sqlite3 is slow to import.
+
     # macOS may hold the thread in a dialog that nobody answers.
     with anyio.move_on_after(_KEYCHAIN_SECONDS):
         return await anyio.to_thread.run_sync(stored_token, environment, abandon_on_cancel=True)

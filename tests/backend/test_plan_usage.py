@@ -12,7 +12,7 @@ import pytest
 from fake_cursor_agent.data import FIXTURES
 from fake_cursor_agent.runtime.tokens import token_for
 from fake_cursor_agent.usage_server import EXCHANGE_PATH, USAGE_PATH, UsageServer, true_body
-from reference_backend import ErrorKind, TurnError
+from reference_backend import Account, ErrorKind, Settings, TurnError
 from reference_backend.plan_usage import read_plan_usage
 from reference_backend.plan_usage.credential import Credential
 from reference_backend.plan_usage.service import call
@@ -69,7 +69,7 @@ def bearers(server):
 
 async def failure(**arguments):
     with pytest.raises(TurnError) as raised:
-        await read_plan_usage(**arguments)
+        await read_plan_usage(Settings(**arguments))
     return raised.value
 
 
@@ -154,10 +154,10 @@ async def test_a_removed_field_gives_no_wrong_figure(server, login, account):
         ("html", ErrorKind.BAD_REPLY, "not a JSON object"),
     ],
 )
-@pytest.mark.parametrize("api_key", [None, KEY])
-async def test_an_error_ends_it_after_one_request(server, login, api_key, error, kind, words):
+@pytest.mark.parametrize("account", [None, Account("work", KEY)])
+async def test_an_error_ends_it_after_one_request(server, login, account, error, kind, words):
     server.serve({"error": error})
-    found = await failure(api_key=api_key)
+    found = await failure(account=account)
     assert found.kind is kind and words in found.message
     [secret] = bearers(server)
     assert secret not in found.message
@@ -166,7 +166,7 @@ async def test_an_error_ends_it_after_one_request(server, login, api_key, error,
 async def test_a_key_is_exchanged_and_nothing_is_kept(server, login, home, snapshot, caplog):
     caplog.set_level(logging.DEBUG)
     before = snapshot(home)
-    usage = await read_plan_usage(api_key=KEY, account="work")
+    usage = await read_plan_usage(Settings(account=Account("work", KEY)))
     assert [request.path for request in server.requests] == [EXCHANGE_PATH, USAGE_PATH]
     assert bearers(server) == [KEY, token_for("key")]
     assert "account 'work'" in usage.owner
@@ -174,9 +174,11 @@ async def test_a_key_is_exchanged_and_nothing_is_kept(server, login, home, snaps
     assert not any(secret in f"{usage!r}{caplog.text}" for secret in bearers(server))
 
 
-@pytest.mark.parametrize("api_key", [None, "", "two\nlines", "clé"])
-async def test_an_account_never_falls_back_on_the_stored_login(server, login, api_key):
-    assert (await failure(api_key=api_key, account="work")).kind is ErrorKind.INVALID_INPUT
+@pytest.mark.parametrize("env", [{}, {"WORK_KEY": ""}, {"WORK_KEY": "two\nlines"}])
+async def test_an_account_never_falls_back_on_the_stored_login(server, login, home, write, env):
+    config = write(home / "config.json", {"accounts": {"work": {"apiKeyEnv": "WORK_KEY"}}})
+    error = await failure(account="work", config_file=config, env=env)
+    assert error.kind is ErrorKind.BAD_CONFIG
     assert not server.requests
 
 
@@ -197,7 +199,7 @@ async def test_the_order_of_the_stores(server, keychain, login, editor):
 async def test_env_chooses_the_store(keychain, login, tmp_path, write):
     write(tmp_path / "other/cursor/auth.json", {"accessToken": jwt("other\x1b[2J-user")})
     env = {"AGENT_CLI_CREDENTIAL_STORE": "file", "XDG_CONFIG_HOME": str(tmp_path / "other")}
-    assert (await read_plan_usage(env=env)).owner.endswith("(other-user)")
+    assert (await read_plan_usage(Settings(env=env))).owner.endswith("(other-user)")
 
 
 async def test_a_locked_keychain_matters_only_with_no_other_login(home, login, write):

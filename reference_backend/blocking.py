@@ -1,0 +1,132 @@
+"""The library without `await`: the same names, arguments and results.
+
+The event loop runs in a thread of its own, so these also work where one is running already, as in
+a notebook. Ctrl-C ends the CLI and restores the workspace before it is raised.
+"""
+
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
+from functools import partial, wraps
+from typing import ParamSpec, Self, TypeVar, Unpack
+
+from anyio.from_thread import BlockingPortal, BlockingPortalProvider, start_blocking_portal
+
+import reference_backend as backend
+
+from . import Event, Mode, Result, Settings, TransportName, TurnOptions
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Turn:
+    """A running turn. Iterate over it for its events, then read `result`."""
+
+    def __init__(self, turn: backend.Turn, portal: BlockingPortal) -> None:
+        self._turn = turn
+        self._portal = portal
+
+    def __iter__(self) -> Iterator[Event]:
+        while event := self._portal.call(self._next):
+            yield event
+
+    def cancel(self) -> None:
+        """End the turn, from any thread."""
+        self._portal.call(self._turn.cancel)
+
+    @property
+    def result(self) -> Result:
+        return self._turn.result
+
+    async def _next(self) -> Event | None:
+        return await anext(self._turn, None)
+
+
+class Session:
+    """One chat with Cursor's agent. Over ACP, `with` keeps one agent for all its turns."""
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] = ".",
+        settings: Settings | None = None,
+        *,
+        resume: str | None = None,
+        transport: TransportName = "print",
+        mode: Mode = "code",
+    ) -> None:
+        self._session = backend.Session(
+            workspace, settings, resume=resume, transport=transport, mode=mode
+        )
+        self._loop = BlockingPortalProvider()
+        self._exits = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._exits.enter_context(self._entered(self._session))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    @property
+    def id(self) -> str | None:
+        """The chat that the next turn resumes."""
+        return self._session.id
+
+    @id.setter
+    def id(self, chat_id: str | None) -> None:
+        self._session.id = chat_id
+
+    @property
+    def settings(self) -> Settings:
+        return self._session.settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._session.settings = settings
+
+    def cancel(self) -> None:
+        """Cancel the running turn, and those that wait for it, from any thread."""
+        with self._loop as portal:
+            portal.call(self._session.cancel)
+
+    def run(self, prompt: str, **options: Unpack[TurnOptions]) -> Result:
+        """Take a turn. A failure is a `Result` too, not an exception."""
+        with self.stream(prompt, **options) as turn:
+            for _ in turn:
+                pass
+        return turn.result
+
+    @contextmanager
+    def stream(self, prompt: str, **options: Unpack[TurnOptions]) -> Iterator[Turn]:
+        """Take a turn and follow it. Leaving the block ends the turn, and cleans up after it."""
+        with self._entered(self._session.stream(prompt, **options)) as (turn, portal):
+            yield Turn(turn, portal)
+
+    @contextmanager
+    def _entered(self, block: AbstractAsyncContextManager[T]) -> Iterator[tuple[T, BlockingPortal]]:
+        with self._loop as portal:
+            exits = ExitStack()
+            try:
+                yield exits.enter_context(portal.wrap_async_context_manager(block)), portal
+            finally:
+                # The caller's exception stays here: a KeyboardInterrupt would stop the loop.
+                exits.close()
+
+
+def _blocking(function: Callable[P, Awaitable[T]]) -> Callable[P, T]:
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        with start_blocking_portal() as portal:
+            return portal.call(partial(function, *args, **kwargs))
+
+    return call
+
+
+broadcast = _blocking(backend.broadcast)
+describe = _blocking(backend.describe)
+diagnose = _blocking(backend.diagnose)
+inspect_cli = _blocking(backend.inspect_cli)
+list_models = _blocking(backend.list_models)
+read_plan_usage = _blocking(backend.read_plan_usage)
+read_status = _blocking(backend.read_status)

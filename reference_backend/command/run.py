@@ -1,0 +1,95 @@
+"""`cursor-backend run`."""
+
+import sys
+from typing import Any
+
+import anyio
+import click
+
+from .. import PlanProposed, Result, Session, TextDelta, ToolFinished, TurnOptions
+from ..modes import MODES
+from ..settings import FORCE_MODES
+from ..tasks import on_stop_signal
+from . import options
+from .output import finish, note, write
+from .running import complete
+
+
+@click.command()
+@click.argument("prompt", required=False)
+@options.model
+@options.turn
+@options.workspace
+@click.option("--resume", metavar="ID", help="Continue this chat.")
+@click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default="code",
+    show_default=True,
+    help="Plan and chat change nothing.",
+)
+@click.option("--read-only", is_flag=True, help="Use ask mode, and never force.")
+@click.option(
+    "--force",
+    type=click.Choice(FORCE_MODES),
+    help="Whether tools run without approval. With auto, the default, only under --full-access.",
+)
+@click.option("--full-access", is_flag=True, help="Your policy is full access with approvals off.")
+@click.option("--mcp-config", metavar="FILE", help="MCP servers for this turn, as Claude has them.")
+@click.option(
+    "--strict-mcp-config",
+    is_flag=True,
+    expose_value=False,
+    help="Accepted, as Claude does. The workspace's servers are not approved in any case.",
+)
+@click.option("--tools-when-read-only", is_flag=True, help="Give a read-only turn the servers too.")
+@options.transport
+@click.option("--open-browser", is_flag=True, help="Over ACP, log in with a browser if need be.")
+@click.option(
+    "--extra-arg", "extra_args", metavar="ARG", multiple=True, help="Pass ARG to the CLI."
+)
+@options.cli
+@options.common
+def run(prompt: str | None, as_json: bool, **flags: Any) -> None:
+    """Take one turn, and stream the reply.
+
+    Without PROMPT, the prompt is read from standard input.
+    """
+    text, turn = options.prompt_or_stdin(prompt), options.turn_options(flags)
+
+    async def take_turn() -> Result:
+        session = Session(
+            flags["workspace"],
+            options.settings_of(flags),
+            resume=flags["resume"],
+            transport=flags["transport"],
+            mode=flags["mode"],
+        )
+        return await _follow(session, text, turn, show=not as_json)
+
+    result = complete(take_turn, as_json=as_json)
+    if result.ok and not as_json and sys.stderr and sys.stderr.isatty():
+        note(f"to continue: --resume {result.session}")
+    finish(result.to_json(), "", result.error, as_json=as_json)
+
+
+async def _follow(session: Session, prompt: str, options: TurnOptions, *, show: bool) -> Result:
+    # In a thread, so that a reader who has stopped cannot stop the deadline too.
+    in_thread = anyio.to_thread.run_sync
+    streamed = []
+    async with on_stop_signal(session.cancel), session.stream(prompt, **options) as turn:
+        async for event in turn:
+            match event:
+                case TextDelta() if show:
+                    streamed.append(event.text)
+                    await in_thread(write, sys.stdout, event.text)
+                case PlanProposed():
+                    await in_thread(note, f"the agent proposes a plan:\n{event.text}")
+                case ToolFinished(status="refused"):
+                    await in_thread(note, f"a {event.name} call was refused: {event.reason}")
+    if streamed and not streamed[-1].endswith("\n"):
+        write(sys.stdout, "\n")
+    if show and "".join(streamed) != turn.result.text:
+        note("the CLI corrected its reply, which follows in full")
+        write(sys.stdout, f"\n{turn.result.text}\n")
+    return turn.result
