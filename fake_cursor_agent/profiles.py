@@ -27,9 +27,10 @@ def load_profile(wanted: str | None = None) -> dict[str, Any]:
         known = ", ".join(versions())
         raise DocumentError(f"no profile for CLI version '{wanted}'; there are {known}")
     document = load(folder / "profile.yaml", "profile")
-    own = document.data
+    # What a recording keeps for comparisons is of no use to the fake, and would slow its start.
+    own = {key: value for key, value in document.data.items() if key != "recorded"}
     if "extends" not in own:
-        return dict(own)
+        return own
     if own["extends"] not in versions():
         raise document.error(("extends",), f"use one of: {', '.join(versions())}")
     base = load_profile(own["extends"])

@@ -70,7 +70,7 @@ class Cli:
         return text.format(name=self.name, **values)
 
     def refusal(self, key: str, **values: object) -> Stop:
-        return Stop(self.message(key, **values))
+        return Stop(self.message(key, **values), self.profile["messages"][key].get("exit", 1))
 
     def read_stdin(self) -> str:
         if sys.stdin is None or sys.stdin.isatty():

@@ -25,7 +25,7 @@ def help_text(profile: Json, command: str | None) -> str:
         about = entry.get("about", entry.get("hidden_about", ""))
         sections = {"Options": [*_rows(entry.get("options", {})), HELP_ROW]}
     column = max(len(term) for rows in sections.values() for term, _ in rows) + 4
-    blocks = [f"Usage: agent {synopsis}", about]
+    blocks = [f"Usage: {profile['quirks']['help-name']['value']} {synopsis}", about]
     for title, rows in sections.items():
         blocks.append("\n".join([f"{title}:", *(_layout(*row, column) for row in rows)]))
     return "\n\n".join(filter(None, blocks))
@@ -51,4 +51,5 @@ def _layout(term: str, description: str, column: int) -> str:
         initial_indent=f"  {term}".ljust(column),
         subsequent_indent=" " * column,
         break_on_hyphens=False,
+        break_long_words=False,
     )

@@ -58,6 +58,8 @@ def project_permissions(cli: Cli, workspace: str) -> Json | None:
         return None
     except (OSError, ValueError) as error:
         raise cli.refusal("unreadable-project-config", path=path, cause=error) from None
+    if isinstance(config, dict) and not cli.quirk("strict-project-config"):
+        config = {key: config[key] for key in config if key == "permissions"}
     if problems := _problems(config):
         raise cli.refusal("bad-project-config", path=path, problems=compact(problems))
     permissions: Json | None = config.get("permissions")

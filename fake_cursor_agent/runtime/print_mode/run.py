@@ -28,9 +28,12 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     credential = login.valid_credential(cli, options)
     if credential is None:
         raise cli.refusal("signed-out")
-    output_format = options.get("--output-format", "text")
+    usual_format = cli.profile["options"].get("--output-format", {}).get("default", "text")
+    output_format = options.get("--output-format", usual_format)
     if output_format not in ("text", "json", "stream-json"):
         raise cli.refusal("bad-format")
+    if cli.quirk("model-before-trust"):
+        models.display_name(cli, models.starting_model(cli, options))
     workspace = _trusted_workspace(cli, options)
     project_permissions(cli, workspace)
     settings = UserSettings(cli)
@@ -61,7 +64,8 @@ def _trusted_workspace(cli: Cli, options: Json) -> str:
     if not os.path.isdir(workspace):
         raise cli.refusal("no-workspace", path=workspace)
     marker = cli.home.project(workspace, ".workspace-trusted")
-    if "--trust" in cli.profile["options"] and not os.path.exists(marker):
+    is_gated = cli.quirk("trust-gate") and "--trust" not in cli.script.get("lacks_flags", ())
+    if is_gated and not os.path.exists(marker):
         if "--trust" in options:
             replace_file(marker, "")
         elif not is_forced(options):

@@ -1,0 +1,104 @@
+"""Talks ACP to the CLI: the handshake when signed out, and with a login a turn and a load."""
+
+from fake_cursor_agent.loopback import LoopbackServer, Request, Response
+
+from ..attempts import Json
+from ..live.real_cli import Credential, LiveError
+from . import prompts
+from .acp_client import INVALID_PARAMS, UNKNOWN_METHOD, AcpClient, connect, error_code
+from .command_probes import NO_VALUE
+from .notes import Notes
+from .shapes import are_bare, model_ids
+from .workbench import TURN_SECONDS, Workbench
+
+METHODS = (
+    "authenticate",
+    "session/new",
+    "session/load",
+    "session/list",
+    "session/prompt",
+    "session/set_mode",
+    "session/set_model",
+    "session/set_config_option",
+    "cursor/list_available_models",
+)
+HELLO: Json = {"protocolVersion": 1, "clientCapabilities": {}}
+WITH_PICKER = HELLO | {"clientCapabilities": {"_meta": {"parameterizedModelPicker": True}}}
+
+
+class Doorbell(LoopbackServer):
+    """Stands where an MCP server would, to see whether the agent comes."""
+
+    def respond(self, request: Request) -> Response:
+        return Response(404)
+
+
+def probe_handshake(bench: Workbench, notes: Notes) -> None:
+    place = bench.place()
+    with connect(bench, place, notes.shapes) as agent:
+        if not _answer(agent, notes, "initialize", HELLO):
+            return
+        # With no such session or login method, nothing is started.
+        params = {"methodId": NO_VALUE, "sessionId": NO_VALUE}
+        lacks = [m for m in METHODS if error_code(agent.ask(m, params)) == UNKNOWN_METHOD]
+        notes.abilities |= {f"acp {method}: is known": method not in lacks for method in METHODS}
+        notes.quirks["acp-lacks"] = lacks
+        refusal = agent.ask("session/new", {"cwd": str(place.workspace), "mcpServers": []})
+    notes.shapes.values["acp: error code when signed out"] = error_code(refusal)
+    match refusal:
+        case {"error": {"data": {"message": str(text)}}}:
+            notes.message("acp-signed-out", text)
+
+
+def _answer(agent: AcpClient, notes: Notes, method: str, params: Json) -> Json | None:
+    """None where the agent refuses the request itself. Other errors say nothing about the build."""
+    response = agent.ask(method, params, TURN_SECONDS)
+    if error_code(response) not in (None, UNKNOWN_METHOD, INVALID_PARAMS):
+        raise LiveError(f"{method} failed: {response['error']}")
+    result = response.get("result")
+    notes.abilities[f"acp {method}: succeeds"] = isinstance(result, dict)
+    return result if isinstance(result, dict) else None
+
+
+def probe_session(bench: Workbench, notes: Notes, credential: Credential) -> None:
+    place, argv = bench.place(credential), ("--model", prompts.MODEL)
+    place.write(prompts.FILES)
+    where = {"cwd": str(place.workspace), "mcpServers": []}
+    with Doorbell() as bell, connect(bench, place, notes.shapes, *argv) as agent:
+        agent.ask("initialize", HELLO)
+        # In a session of its own, so that a server that fails cannot spoil the turn.
+        server = {"type": "http", "name": "probe", "url": bell.url, "headers": []}
+        agent.ask("session/new", where | {"mcpServers": [server]})
+        session = _answer(agent, notes, "session/new", where) or {}
+        if "sessionId" not in session:
+            return
+        named = {"sessionId": session["sessionId"]}
+        prompt = named | {"prompt": [{"type": "text", "text": prompts.TOOLS}]}
+        if _answer(agent, notes, "session/prompt", prompt) is None:
+            return
+        notes.abilities["acp: agent_message_chunk is sent"] = _has(agent, "agent_message_chunk")
+        if (place.workspace / prompts.WRITTEN).exists():
+            notes.abilities["acp: tool_call is sent"] = _has(agent, "tool_call")
+            refined = any("locations" in u and "status" not in u for u in agent.updates)
+            notes.quirks["acp-refines-tools"] = refined
+        notes.abilities["acp with mcpServers: connects over HTTP"] = bool(bell.requests)
+        notes.quirks["acp-takes-mcp-servers"] = bool(bell.requests)
+    with connect(bench, place, notes.shapes, *argv) as agent:
+        agent.ask("initialize", WITH_PICKER)
+        _load(agent, notes, where | named)
+        if ids := model_ids(_answer(agent, notes, "session/new", where) or {}):
+            notes.abilities["acp with the picker: gives bare model ids"] = are_bare(ids)
+            notes.quirks["acp-picker"] = are_bare(ids)
+
+
+def _load(agent: AcpClient, notes: Notes, params: Json) -> None:
+    notes.quirks["acp-load"] = "fails"
+    if _answer(agent, notes, "session/load", params) is not None:
+        replays = _has(agent, "user_message_chunk") or _has(agent, "agent_message_chunk")
+        notes.abilities["acp session/load: replays history"] = replays
+        notes.quirks["acp-load"] = "replays" if replays else "silent"
+        agent.ask("session/list", {})
+
+
+def _has(agent: AcpClient, kind: str) -> bool:
+    return any(update.get("sessionUpdate") == kind for update in agent.updates)

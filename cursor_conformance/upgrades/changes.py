@@ -1,0 +1,37 @@
+"""One difference between two recordings."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+BREAKING, ADDITIVE, NOTICE, UNOBSERVED = LEVELS = ("breaking", "additive", "notice", "not-observed")
+
+
+@dataclass(frozen=True)
+class Change:
+    level: str
+    subject: str
+    detail: str
+    # What a host must do to meet it, where the subject does not begin with that.
+    use: str = ""
+
+    @property
+    def needs(self) -> str:
+        return self.use or self.subject.partition(":")[0]
+
+
+def unobserved(subject: str, *, is_in_old: bool, use: str = "") -> Change:
+    side = "new" if is_in_old else "old"
+    return Change(UNOBSERVED, subject, f"the {side} side does not show it", use)
+
+
+def gone_or_new(subject: str, *, is_in_old: bool, use: str = "") -> Change:
+    level, detail = (BREAKING, "is gone") if is_in_old else (ADDITIVE, "is new")
+    return Change(level, subject, detail, use)
+
+
+def paired(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    """Each name with its two entries, of which one may be None."""
+    for name in sorted({*old, *new}):
+        if old.get(name) is not None or new.get(name) is not None:
+            yield name, old.get(name), new.get(name)

@@ -1,0 +1,154 @@
+"""The `record`, `diff`, `gate` and `accept` commands. Each imports what it needs."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fake_cursor_agent.command import Trouble
+
+from ..terminal import printable
+
+if TYPE_CHECKING:
+    from .views import Report
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+cli_option = click.option("--cli", type=FILE, help="The CLI; by default, the one on PATH.")
+login_option = click.option("--no-login", is_flag=True, help="Only what needs no account.")
+json_option = click.option("--json", "json_file", type=FILE, help="Write the changes as JSON.")
+markdown_option = click.option("--markdown", "markdown_file", type=FILE, help="Write Markdown.")
+tell = partial(click.echo, err=True)
+
+
+@contextmanager
+def _reporting_trouble() -> Iterator[None]:
+    """Exit status 1 means a breaking change, so being interrupted is 2 as well."""
+    from fake_cursor_agent.documents import DocumentError
+
+    from ..live.real_cli import LiveError
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    except (DocumentError, LiveError, OSError, KeyboardInterrupt) as error:
+        raise Trouble(printable(str(error) or "interrupted")) from None
+
+
+def _finish(report: "Report", json_file: Path | None, markdown_file: Path | None) -> None:
+    from . import views
+
+    for file, view in ((json_file, views.as_json), (markdown_file, views.markdown)):
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(view(report), encoding="utf-8")
+    click.echo(views.text(report))
+    sys.exit(1 if report.failures else 0)
+
+
+@click.command()
+@click.option("--out", type=FOLDER, required=True, help="A new folder, or an earlier recording.")
+@cli_option
+@login_option
+def record(out: Path, cli: Path | None, no_login: bool) -> None:
+    """Record a CLI as a profile that the fake can play."""
+    from . import store, views
+    from .recorder import record_cli
+
+    with _reporting_trouble():
+        earlier = store.replaceable(out)
+        recording = record_cli(cli, tell, logs_in=not no_login, earlier=earlier)
+        store.write(out, recording)
+    click.echo(printable(f"Wrote {out}: {views.origin(recording)}"))
+    click.echo(views.inheritance(recording))
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@json_option
+@markdown_option
+def diff(old: str, new: str, json_file: Path | None, markdown_file: Path | None) -> None:
+    """Compare two versions, profile folders or files of events."""
+    from .comparison import compare
+    from .sides import load_side
+    from .views import Report
+
+    with _reporting_trouble():
+        before, after = load_side(old), load_side(new)
+        _finish(Report(before, after, compare(before, after)), json_file, markdown_file)
+
+
+@click.command()
+@click.option("--baseline", metavar="DIR", required=True, help="The recording to hold the CLI to.")
+@cli_option
+@login_option
+@click.option("--host", type=FILE, help="Fail only for changes that touch this host.")
+@click.option("--only", metavar="GLOB", multiple=True, help="Scenarios to watch the host in.")
+@click.option("-n", "workers", type=click.IntRange(1), default=1, help="Scenarios to run at once.")
+@click.option("--out", type=FOLDER, help="Keep the new recording here, for `accept`.")
+@json_option
+@markdown_option
+def gate(
+    baseline: str,
+    cli: Path | None,
+    no_login: bool,
+    host: Path | None,
+    only: tuple[str, ...],
+    workers: int,
+    out: Path | None,
+    json_file: Path | None,
+    markdown_file: Path | None,
+) -> None:
+    """Record a CLI and compare it with a baseline, which is never rewritten."""
+    from ..hosts import load_host
+    from . import store
+    from .changes import UNOBSERVED
+    from .comparison import compare
+    from .recorder import record_cli
+    from .sides import load_side
+    from .views import Report
+    from .watching import watch_host
+
+    with _reporting_trouble():
+        # Every mistake that can be found is found before a turn is spent.
+        if only and not host:
+            raise Trouble("--only needs --host FILE")
+        if host:
+            load_host(host)
+        for path in filter(None, (out, json_file, markdown_file)):
+            if path.resolve().is_relative_to(Path(baseline).resolve()):
+                raise Trouble(printable(f"{path} is in the baseline, which only `accept` changes"))
+        if out:
+            store.replaceable(out)
+        before = load_side(baseline)
+        after = record_cli(cli, tell, logs_in=not no_login, earlier=before)
+        if out:
+            store.write(out, after)
+        report = Report(before, after, compare(before, after))
+        if host and any(change.level != UNOBSERVED for change in report.changes):
+            tell("Running the suite on the baseline, to see what the host uses.")
+            report.use = watch_host(host, baseline, only, workers)
+        _finish(report, json_file, markdown_file)
+
+
+@click.command()
+@click.argument("recording", type=FOLDER)
+@click.option("--baseline", type=FOLDER, required=True, help="The recording to replace.")
+def accept(recording: Path, baseline: Path) -> None:
+    """Make RECORDING, as `gate --out` kept it, the new baseline."""
+    from . import store, views
+
+    with _reporting_trouble():
+        accepted = store.accept(recording, baseline)
+    click.echo(printable(f"{baseline} is now {views.origin(accepted)}"))
+
+
+COMMANDS = [record, diff, gate, accept]

@@ -1,0 +1,123 @@
+"""Asks the CLI about its flags, commands, models and refusals. None of it spends a turn."""
+
+import json
+import re
+from contextlib import suppress
+
+from ..attempts import Json
+from ..live.real_cli import Credential, LiveError
+from ..terminal import without_colour
+from . import listings
+from .notes import Notes
+from .workbench import Reply, Workbench
+
+NO_FLAG, NO_VALUE = "--zzzz-not-a-flag", "zzzz-not-a-value"
+
+
+def complaint(reply: Reply) -> str:
+    said = without_colour(reply.stderr or reply.stdout).strip()
+    return f"exit status {reply.code}: {said}"
+
+
+def note_refusal(notes: Notes, reply: Reply, use: str, key: str, **values: str) -> None:
+    """`key` is the message's name in a profile."""
+    notes.shapes.values[f"{use}: exit status for {key}"] = reply.code
+    if reply.stderr.strip() and not reply.stdout.strip():
+        notes.message(key, reply.stderr, reply.code, **values)
+
+
+def probe_help(bench: Workbench, notes: Notes, known: Json) -> None:
+    """`known` has the flags and commands of other builds, which this one may only be hiding."""
+    reply = bench.run("--help")
+    name, listed = listings.program(reply.stdout), listings.options(reply.stdout)
+    if not (name and listed):
+        raise LiveError(f"--help lists no options; {complaint(reply)}")
+    notes.quirks["help-name"] = name[0]
+    notes.options = _described(listed, known["options"])
+    notes.commands = _described(listings.commands(reply.stdout), known["commands"])
+    _probe_hidden_flags(bench, notes, known["options"])
+    for command in sorted({*known["commands"], *notes.commands}):
+        entry = notes.commands.get(command)
+        if entry and "[options]" not in entry["usage"]:
+            continue
+        text = bench.run(command, "--help").stdout
+        # For a word that is no command, the help is the program's own.
+        if command in listings.spellings(" ".join(listings.program(text)[1:])):
+            usual = known["commands"].get(command, {})
+            entry = entry or {"usage": command, "hidden_about": usual.get("hidden_about", command)}
+            if options := listings.options(text):
+                entry["options"] = _described(options, usual.get("options", {}))
+        notes.commands[command] = entry
+
+
+def _described(table: Json, known: Json) -> Json:
+    """The fake's help needs a description, and Cursor's own is not ours to copy."""
+    return {
+        name: entry | {"about": known.get(name, {}).get("about", "Not described")}
+        for name, entry in table.items()
+    }
+
+
+def _probe_hidden_flags(bench: Workbench, notes: Notes, known: Json) -> None:
+    """The CLI names the first flag that it does not know, and the last one here is made up."""
+    asked = {flag: known[flag] for flag in sorted(known) if flag not in notes.options}
+    while asked:
+        argv = []
+        for flag, entry in asked.items():
+            takes_value = listings.placeholder(entry.get("usage", "")).startswith("<")
+            argv += [flag, *entry.get("choices", ["1"])[:takes_value]]
+        said = bench.run(*argv, NO_FLAG).stderr
+        named = next(iter(re.findall(r"(?i)(?:unknown|unrecognized).*?(--[\w-]+)", said)), None)
+        if named == NO_FLAG:
+            notes.options |= {flag: {"usage": asked[flag].get("usage", flag)} for flag in asked}
+            return
+        if named not in asked:
+            notes.doubtful = list(asked)
+            return
+        notes.options[named] = None
+        del asked[named]
+
+
+def probe_signed_out(bench: Workbench, notes: Notes) -> None:
+    name = bench.cli.name
+    note_refusal(notes, bench.run(NO_FLAG), "any", "unknown-option", flag=NO_FLAG)
+    if notes.commands.get("models"):
+        reply = bench.run("models")
+        if listings.models(reply.stdout)[0]["listed"]:
+            return  # A wrapper has signed it in, so being signed out cannot be observed.
+        note_refusal(notes, reply, "command models", "signed-out-models", name=name)
+        notes.quirks["signed-out-models-fails"] = not reply.stdout.strip()
+    if notes.has("--print"):  # With no prompt, it cannot start a turn.
+        note_refusal(notes, bench.run("--print"), "print", "signed-out", name=name)
+    if notes.commands.get("status"):
+        reply = bench.run("status")
+        notes.shapes.values["command status: exit status when signed out"] = reply.code
+        spinner, text = listings.split_spinner(reply.stdout)
+        notes.message("status-spinner", spinner)
+        notes.message("status-signed-out", text, name=name)
+    for command in ("status", "about"):
+        if "--format" in (notes.commands.get(command) or {}).get("options", {}):
+            ability = f"flag {command} --format: gives JSON"
+            notes.abilities[ability] = False
+            with suppress(ValueError, RecursionError):
+                answer = json.loads(bench.run(command, "--format", "json").stdout)
+                notes.shapes.add(f"flag {command} --format: JSON when signed out", answer)
+                notes.abilities[ability] = True
+
+
+def probe_models(bench: Workbench, notes: Notes, credential: Credential) -> None:
+    """This is also the check of the login."""
+    argv = ["models"] if notes.commands.get("models") else notes.if_known("--list-models")
+    if not argv:
+        return
+    reply = bench.run(*argv, place=bench.place(credential))
+    spinner, text = listings.split_spinner(reply.stdout)
+    table, gap = listings.models(text)
+    if reply.code or not table["listed"]:
+        raise LiveError(f"the CLI lists no models with {credential.source}; {complaint(reply)}")
+    notes.models = table
+    notes.message("models-spinner", spinner)
+    for tip in re.findall(r"(?m)^Tip: .*", text):
+        notes.message("models-tip", tip)
+    if gap:
+        notes.quirks["model-marker-gap"] = gap

@@ -1,0 +1,81 @@
+"""What the probes found, and the profile that it makes. No I/O."""
+
+import re
+from dataclasses import dataclass, field
+
+from fake_cursor_agent.profiles import TABLES
+
+from ..attempts import Json
+from .shapes import Shapes
+
+RECORDED = {"evidence": "recorded"}
+# It names a new temporary file on each run.
+NOISE = r"(?m)^cursor-retrieval: .*\n?"
+
+
+@dataclass
+class Notes:
+    """In `options` and `commands`, None is one that was looked for and is not there."""
+
+    options: Json = field(default_factory=dict)
+    commands: Json = field(default_factory=dict)
+    models: Json = field(default_factory=dict)
+    messages: Json = field(default_factory=dict)
+    quirks: Json = field(default_factory=dict)
+    abilities: dict[str, bool] = field(default_factory=dict)
+    shapes: Shapes = field(default_factory=Shapes)
+    # Flags that --help does not list, and about which the CLI gave no clear answer.
+    doubtful: list[str] = field(default_factory=list)
+
+    def has(self, *flags: str) -> bool:
+        return all(self.options.get(flag) for flag in flags)
+
+    def if_known(self, *flags: str) -> list[str]:
+        return list(filter(self.has, flags))
+
+    def message(self, key: str, text: str, code: int = 1, **values: str) -> None:
+        """Keeps a text as the fake's template, with a placeholder for each of `values`."""
+        text = re.sub(NOISE, "", text).removesuffix("\n").replace("{", "{{").replace("}", "}}")
+        for name, value in values.items():
+            # The name that it was started under, but not the word in other places.
+            pattern = rf"(?<='){re.escape(value)}(?= )" if name == "name" else re.escape(value)
+            text = re.sub(pattern, f"{{{name}}}", text)
+        self.messages[key] = {"value": text} | ({} if code == 1 else {"exit": code})
+
+    def findings(self) -> Json:
+        return {
+            "abilities": _by_name(self.abilities),
+            "values": _by_name(self.shapes.values),
+            "lists": _by_name(self.shapes.lists),
+            "shapes": self.shapes.table(),
+        }
+
+    def profile(self, version: str, base: Json, *, is_real: bool, is_logged_in: bool) -> Json:
+        quirks = {name: {"value": value} for name, value in self.quirks.items()}
+        found = zip(TABLES, (self.options, self.commands, self.messages, quirks), strict=True)
+        tables = {
+            name: _by_name({key: entry and entry | RECORDED for key, entry in table.items()})
+            for name, table in found
+        }
+        inherited = {name: sorted(base[name].keys() - tables[name].keys()) for name in TABLES}
+        inherited["options"] = sorted({*inherited["options"], *self.doubtful})
+        if self.models:
+            tables["models"] = self.models | RECORDED
+        else:
+            inherited["models"] = list(base["models"]["listed"])
+        return {
+            "format": 1,
+            "version": version,
+            "extends": base["version"],
+            "recorded": {
+                "real": is_real,
+                "logged_in": is_logged_in,
+                "inherited": {name: keys for name, keys in inherited.items() if keys},
+                **self.findings(),
+            },
+            **tables,
+        }
+
+
+def _by_name(table: Json) -> Json:
+    return dict(sorted(table.items()))

@@ -1,0 +1,90 @@
+"""Runs the probes on one CLI, and gives the profile that they make."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from fake_cursor_agent.profiles import load_profile, versions
+from reference_backend.errors import TurnError
+
+from ..attempts import Json
+from ..live import real_cli
+from ..live.real_cli import Credential, LiveError, RealCli
+from ..terminal import LONGEST_MESSAGE, cut, printable
+from . import acp_probes, command_probes, prompts
+from .notes import Notes
+from .print_probes import PrintProbes
+from .scrubbing import Scrubber
+from .workbench import Workbench, workbench
+
+Tell = Callable[[str], None]
+
+
+def record_cli(path: Path | None, tell: Tell, *, logs_in: bool, earlier: Json | None) -> Json:
+    """Records the user's CLI. Flags and commands of an `earlier` recording are looked for too."""
+    cli = real_cli.find_cli(path)
+    credential = real_cli.find_credential() if logs_in else None
+    tell(printable(f"Recording {'' if cli.is_real else 'the fake as '}{cli.version} at {cli.path}"))
+    notes = Notes()
+    if credential:
+        tell(printable(f"The login is from {credential.source}. {prompts.SPENDING}"))
+        try:
+            if (usage := real_cli.usage_reply(cli, credential)) is not None:
+                notes.shapes.add("usage: reply", usage)
+        except TurnError as error:
+            tell(printable(f"Usage is not observed: {_scrubber(credential).text(str(error))}"))
+    else:
+        tell("With no login, this spends nothing.")
+    return record(cli, credential, notes, earlier)
+
+
+def record(cli: RealCli, credential: Credential | None, notes: Notes, earlier: Json | None) -> Json:
+    with workbench(cli.path) as bench:
+        scrubber = _scrubber(credential, bench.root)
+        try:
+            _probe(bench, notes, credential, _known(earlier))
+        except LiveError as error:
+            cause = cut(scrubber.text(str(error)), LONGEST_MESSAGE)
+            raise LiveError(f"nothing was recorded: {cause}") from None
+    notes.shapes.values["flag --version: format"] = _version_format(cli.version)
+    nearest = max((v for v in versions() if v[:10] <= cli.version[:10]), default=versions()[0])
+    profile = notes.profile(
+        cli.version, load_profile(nearest), is_real=cli.is_real, is_logged_in=bool(credential)
+    )
+    return dict(scrubber.data(profile))
+
+
+def _probe(bench: Workbench, notes: Notes, credential: Credential | None, known: Json) -> None:
+    command_probes.probe_help(bench, notes, known)
+    command_probes.probe_signed_out(bench, notes)
+    if notes.commands.get("acp"):
+        acp_probes.probe_handshake(bench, notes)
+    if credential is None:
+        return
+    command_probes.probe_models(bench, notes, credential)
+    # No dearer model is tried in its place: the comparison will say that it is gone.
+    if not notes.has("--model") or prompts.MODEL not in notes.models.get("listed", [prompts.MODEL]):
+        return
+    if notes.has("--print", "--output-format"):
+        PrintProbes(bench, notes, credential).run()
+    if notes.abilities.get("acp initialize: succeeds"):
+        acp_probes.probe_session(bench, notes, credential)
+
+
+def _known(earlier: Json | None) -> Json:
+    profiles = [earlier or {}, *map(load_profile, versions())]
+    return {
+        table: {k: entry for p in profiles for k, entry in p.get(table, {}).items() if entry}
+        for table in ("options", "commands")
+    }
+
+
+def _version_format(version: str) -> str:
+    build = re.sub(r"\d+", "N", re.sub(r"\b[0-9a-f]{7,}\b", "HASH", version[10:]))
+    return f"YYYY.MM.DD{build}"
+
+
+def _scrubber(credential: Credential | None, scratch: Path | str = "") -> Scrubber:
+    environment = {**os.environ, **real_cli.cli_variables(credential)}
+    return Scrubber(environment, {str(scratch): "$WORK", str(Path.home()): "~"})

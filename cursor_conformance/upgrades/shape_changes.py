@@ -1,0 +1,82 @@
+"""Compares shapes, and knows what a turn may leave out by chance. No I/O."""
+
+import re
+from collections.abc import Iterator
+
+from ..attempts import Json
+from ..schemas import definitions
+from .changes import ADDITIVE, BREAKING, NOTICE, Change, gone_or_new, paired, unobserved
+from .shapes import SOMETIMES, parent
+
+# Fields that depend on the model, the turn or the account, by the start of their kind's name.
+BY_CHANCE = {
+    "result": r"usage\.reasoningTokens",
+    r"stream-json: \w+ToolCall": r"description|args\.(?!(path|command|pattern|url)$).*"
+    r"|.*\.(beforeFullFileContent|readRange|content|interleavedOutput|outputLocation)",
+    # Only a call that ran is sure to repeat its arguments.
+    r"stream-json: \w+ToolCall (?!started|success)": r"args",
+    "stream-json: interaction_query": r".*\.args\..*",
+    "acp: update tool_call": r"update\.(rawInput\..*|locations.*|content\[\].oldText)",
+    "acp: update tool_call.* (other|search)": r"update\.(rawOutput|content).*",
+    "acp: request": r"toolCall\.content|(?!toolCall|sessionId|options|path|plan|questions).*",
+    "acp: error": r"data",
+    "acp": r".*\.(description|title|input)",
+    "flag about": r"latestStatus|latestVersion",
+    # This reply leaves out whatever is zero.
+    "usage": r"planUsage\.(\w+Spend|remaining|bonusTooltip)|spendLimitUsage\..*|displayMessage",
+}
+
+
+def shape_changes(old: Json, new: Json) -> Iterator[Change]:
+    for kind, before, after in paired(old, new):
+        if before is not None and after is not None:
+            yield from _field_changes(kind, before, after)
+        elif before is None and _is_unheard_of(kind):
+            yield Change(ADDITIVE, kind, "is a new kind of event")
+        else:
+            yield unobserved(kind, is_in_old=before is not None)
+
+
+def _is_unheard_of(kind: str) -> bool:
+    if event := re.match(r"(?:stream-json|result): (?!\w+ToolCall)(\w+)(?:/(\w+))?", kind):
+        name = ".".join(filter(None, event.groups()))
+        return f"event.{name}" not in definitions("print-events")
+    if message := re.match(r"acp: (update|request) (\S+)", kind):
+        name = f"{message[1].replace('request', 'params')}.{message[2]}"
+        return name not in definitions("acp-messages")
+    return False
+
+
+def _is_by_chance(kind: str, path: str) -> bool:
+    return any(re.match(k, kind) and re.fullmatch(p, path) for k, p in BY_CHANCE.items())
+
+
+def _types(written: str) -> set[str]:
+    return set(written.removesuffix(SOMETIMES).split(" or "))
+
+
+def _field_changes(kind: str, old: Json, new: Json) -> Iterator[Change]:
+    for path, before, after in paired(old, new):
+        subject, is_by_chance = f"{kind}: {path}", _is_by_chance(kind, path)
+        if before and after:
+            was, now = _types(before), _types(after)
+            detail = f"was {' or '.join(sorted(was))}, is {' or '.join(sorted(now))}"
+            if now - was - {"null"} and was != {"null"}:
+                yield Change(BREAKING, subject, detail)
+            elif now - was:
+                yield Change(NOTICE, subject, detail)
+            elif after.endswith(SOMETIMES) > before.endswith(SOMETIMES) and not is_by_chance:
+                yield Change(NOTICE, subject, "is now in only some of these events")
+            continue
+        holder = _types((new if before else old).get(parent(path), "")) if parent(path) else None
+        # An empty list shows nothing of its items, and a missing object is reported just once.
+        if path.endswith("[]"):
+            if holder and "array" in holder:
+                yield unobserved(subject, is_in_old=bool(before))
+        elif holder is None or "object" in holder:
+            if before and (is_by_chance or before.endswith(SOMETIMES)):
+                yield unobserved(subject, is_in_old=True)
+            elif is_by_chance:
+                yield Change(ADDITIVE, subject, "is newly seen; it is not always sent")
+            else:
+                yield gone_or_new(subject, is_in_old=bool(before))

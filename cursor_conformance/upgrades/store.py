@@ -1,0 +1,48 @@
+"""Reads and writes a recording's folder. It holds one file, so a write is all or nothing."""
+
+from pathlib import Path
+
+import yaml
+
+from fake_cursor_agent.documents import Document, DocumentError, load, validated
+from fake_cursor_agent.plain_yaml import Tree
+from fake_cursor_agent.runtime.encoding import replace_file
+
+from ..attempts import Json
+
+FILE_NAME = "profile.yaml"
+HEADING = "# Written by `cursor-conformance record`. What `inherited` lists was not recorded.\n"
+
+
+def read(folder: Path) -> Json | None:
+    """None where there is no profile, or one that was not recorded."""
+    if not (folder / FILE_NAME).is_file():
+        return None
+    profile: Json = load(folder / FILE_NAME, "profile").data
+    return profile if "recorded" in profile else None
+
+
+def replaceable(folder: Path) -> Json | None:
+    """The recording that a write would replace, if there is one."""
+    recording = read(folder)
+    if recording is None and folder.exists() and any(folder.iterdir()):
+        raise DocumentError(f"{folder} is neither empty nor a recording; name another folder")
+    return recording
+
+
+def write(folder: Path, recording: Json) -> None:
+    validated(Document("the recording", Tree(recording)), "profile")
+    text = yaml.safe_dump(recording, sort_keys=False, width=100)
+    replace_file(str(folder.absolute() / FILE_NAME), HEADING + text)
+
+
+def accept(folder: Path, baseline: Path) -> Json:
+    if (recording := read(folder)) is None:
+        raise DocumentError(f"{folder} is not a recording; `gate --out DIR` keeps one")
+    if earlier := replaceable(baseline):
+        for key, loss in (("real", "is of the fake"), ("logged_in", "was made without a login")):
+            if earlier["recorded"][key] and not recording["recorded"][key]:
+                advice = "remove the baseline first if you mean to check less"
+                raise DocumentError(f"{folder} {loss}, unlike {baseline}; {advice}")
+    write(baseline, recording)
+    return recording

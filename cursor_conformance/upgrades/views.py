@@ -1,0 +1,132 @@
+"""A comparison for the terminal, as JSON and as Markdown. The CLI's text stays text. No I/O."""
+
+import json
+from dataclasses import dataclass
+
+from ..attempts import Json
+from ..reports.markdown import _code
+from ..reports.text import cut, one_line
+from .changes import ADDITIVE, BREAKING, LEVELS, NOTICE, UNOBSERVED, Change
+from .host_use import HostUse
+
+LONGEST_LINE = 400
+# GitHub refuses a step summary over 1 MiB.
+MOST_ROWS = 200
+HEADINGS = {
+    BREAKING: "Breaking",
+    ADDITIVE: "Additive",
+    NOTICE: "Notices",
+    UNOBSERVED: "Not observed, so neither removed nor passed",
+}
+HOST_NOTICE = (
+    "Which fields a host reads cannot be seen, so any change in a stream that it consumes counts. "
+    "Models that only its users choose cannot be seen either, and do not count."
+)
+
+
+@dataclass
+class Report:
+    old: Json
+    new: Json
+    changes: list[Change]
+    use: HostUse | None = None
+
+    def touches(self, change: Change) -> bool | None:
+        return self.use.touches(change) if self.use else None
+
+    @property
+    def failures(self) -> list[Change]:
+        return [c for c in self.changes if c.level == BREAKING and self.touches(c) is not False]
+
+
+def origin(recording: Json) -> str:
+    if "file" in recording:
+        return f"the events in {recording['file']}"
+    recorded = recording["recorded"]
+    fake = "" if recorded["real"] else ", played by the fake and not Cursor's own CLI"
+    return f"{recording['version']}{fake}{'' if recorded['logged_in'] else ', without a login'}"
+
+
+def inheritance(recording: Json) -> str:
+    inherited = recording["recorded"]["inherited"]
+    counts = ", ".join(f"{len(keys)} {table}" for table, keys in inherited.items())
+    return f"Not recorded, and inherited from {recording['extends']}: {counts}"
+
+
+def _sides(report: Report) -> list[str]:
+    lines = [f"old: {origin(report.old)}", f"new: {origin(report.new)}"]
+    return list(map(one_line, lines + ([f"host: {report.use.name}"] if report.use else [])))
+
+
+def _sections(report: Report) -> dict[str, list[Change]]:
+    sections: dict[str, list[Change]] = {}
+    ranked = sorted(report.changes, key=lambda c: (LEVELS.index(c.level), not report.touches(c)))
+    for change in ranked:
+        heading = HEADINGS[change.level]
+        if report.use and change.level != UNOBSERVED:
+            heading += ", in what the host uses" if report.touches(change) else ", elsewhere"
+        sections.setdefault(heading, []).append(change)
+    return sections
+
+
+def _verdict(report: Report) -> str:
+    counts = {level: sum(c.level == level for c in report.changes) for level in LEVELS}
+    totals = ", ".join(f"{counts[level]} {level}" for level in LEVELS if counts[level])
+    if report.failures:
+        verdict = "FAIL" + (
+            f", {len(report.failures)} breaking for this host" if report.use else ""
+        )
+    elif counts[BREAKING]:
+        verdict = "No breaking change in what the host uses"
+    else:
+        is_same = counts[UNOBSERVED] == len(report.changes)
+        verdict = f"No {'' if is_same else 'breaking '}change in what was observed"
+    return f"{verdict}: {totals}." if totals else f"{verdict}."
+
+
+def _closing(report: Report) -> list[str]:
+    return [*([HOST_NOTICE] if report.use else []), _verdict(report)]
+
+
+def text(report: Report) -> str:
+    parts = ["\n".join(_sides(report))]
+    for title, changes in _sections(report).items():
+        lines = (cut(one_line(f"{c.subject} -- {c.detail}"), LONGEST_LINE) for c in changes)
+        parts.append("\n  ".join([f"{title}:", *lines]))
+    return "\n\n".join([*parts, *_closing(report)])
+
+
+def markdown(report: Report) -> str:
+    parts = ["# Changes in Cursor's CLI", *reversed(_closing(report))]
+    parts.append("\n".join(f"- {_code(line)}" for line in _sides(report)))
+    for title, changes in _sections(report).items():
+        rows = [f"| {_code(c.subject)} | {_code(c.detail)} |" for c in changes[:MOST_ROWS]]
+        parts += [f"## {title}", "\n".join(["| What | Change |", "| --- | --- |", *rows])]
+        if left_out := changes[MOST_ROWS:]:
+            parts.append(f"Left out here: {len(left_out)}. The JSON has them all.")
+    return "\n\n".join(parts) + "\n"
+
+
+def as_json(report: Report) -> str:
+    def side(recording: Json) -> Json:
+        marks = {key: recording["recorded"].get(key) for key in ("real", "logged_in")}
+        return {"version": recording.get("version"), "file": recording.get("file"), **marks}
+
+    changes = [
+        {
+            "level": c.level,
+            "subject": c.subject,
+            "detail": c.detail,
+            "touches_host": report.touches(c),
+        }
+        for c in report.changes
+    ]
+    document = {
+        "format": 1,
+        "ok": not report.failures,
+        "old": side(report.old),
+        "new": side(report.new),
+        "host": report.use and {"name": report.use.name, "uses": sorted(report.use.seen)},
+        "changes": changes,
+    }
+    return json.dumps(document, indent=2) + "\n"
