@@ -61,11 +61,11 @@ class Schema:
 def _check_references(resource: Any, resolver: Any) -> None:
     from referencing.exceptions import Unresolvable
 
-    if isinstance(resource.contents, dict) and "$ref" in resource.contents:
+    keywords = resource.contents if isinstance(resource.contents, dict) else {}
+    for reference in filter(None, map(keywords.get, ("$ref", "$dynamicRef"))):
         try:
-            resolver.lookup(resource.contents["$ref"])
+            resolver.lookup(reference)
         except Unresolvable:
-            reference = resource.contents["$ref"]
             raise invalid(f"the $ref {reference!r} is not in the schema; none is fetched") from None
     for part in resource.subresources():
         _check_references(part, resolver.in_subresource(part))

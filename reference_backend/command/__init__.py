@@ -1,11 +1,30 @@
 """The `cursor-backend` command."""
 
+import sys
+from contextlib import suppress
+from typing import Any
+
 import click
 
 from . import broadcast, describe, doctor, models, run, status, usage
+from .output import note
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click exits quietly.
+        except OSError as error:
+            note(f"error: {error}")
+            with suppress(OSError):
+                sys.stdout.close()  # Or Python would try once more to write it, and complain.
+            sys.exit(2)
 
 
 @click.group(
+    cls=_Commands,
     commands=[
         run.run,
         describe.describe,

@@ -92,7 +92,7 @@ turn = _together(
 def settings_of(flags: Flags) -> Settings:
     """A flag that was not given is left out, so that the configuration file decides."""
     names = {field.name for field in fields(Settings)}
-    given = {name: value for name, value in flags.items() if name in names and value}
+    given = {name: value for name, value in flags.items() if name in names and value is not None}
     env = {name: os.environ[name] for name in flags.get("keep_env", ()) if name in os.environ}
     settings = Settings(env=env, **given)
     if flags["account"] is not None:

@@ -15,6 +15,12 @@ from .output import finish, note, write
 from .running import complete
 
 
+def _file_or_json(context: click.Context, option: click.Parameter, given: str | None) -> object:
+    if given is None or given.lstrip().startswith("{"):
+        return given
+    return click.Path(exists=True, dir_okay=False).convert(given, option, context)
+
+
 @click.command()
 @click.argument("prompt", required=False)
 @options.model
@@ -35,7 +41,12 @@ from .running import complete
     help="Whether tools run without approval. With auto, the default, only under --full-access.",
 )
 @click.option("--full-access", is_flag=True, help="Your policy is full access with approvals off.")
-@click.option("--mcp-config", metavar="FILE", help="MCP servers for this turn, as Claude has them.")
+@click.option(
+    "--mcp-config",
+    metavar="FILE",
+    callback=_file_or_json,
+    help="MCP servers for this turn, in Claude's format.",
+)
 @click.option(
     "--strict-mcp-config",
     is_flag=True,

@@ -1,6 +1,5 @@
 """Run a command's work, so that neither a signal nor an error leaves a traceback or a process."""
 
-import sys
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -9,7 +8,7 @@ import anyio
 from .. import ErrorKind, TurnError
 from ..outcomes import outcome
 from ..tasks import on_stop_signal
-from .output import finish, note
+from .output import finish
 
 T = TypeVar("T")
 CANCELLED = TurnError(ErrorKind.CANCELLED, "the command was cancelled")
@@ -19,11 +18,6 @@ def complete(work: Callable[[], Awaitable[T]], *, as_json: bool) -> T:
     """The work's result. If it raises instead, the command ends."""
     try:
         return anyio.run(work)
-    except BrokenPipeError:
-        raise  # Click exits quietly.
-    except OSError as error:
-        note(f"error: {error}")
-        sys.exit(2)
     except TurnError as error:
         finish(outcome(error), "", error, as_json=as_json)
 

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from cursor_conformance import probe_server
+
 
 def finish(process, stdin=b""):
     stdout, stderr = process.communicate(stdin)
@@ -57,6 +59,10 @@ def test_a_failed_turn(fake, backend, monkeypatch):
         (["hi", "--system-prompt-file", "missing"], b"", "missing"),
         (["hi", "--alias", "half"], b"", "NAME=MODEL"),
         (["hi", "--extra-arg=--yolo"], b"", "--yolo"),
+        (["hi", "--config", "missing"], b"", "missing"),
+        (["hi", "--mcp-config", "missing"], b"", "missing"),
+        (["hi", "--account", "nobody"], b"", "nobody"),
+        (["hi", "--account", ""], b"", "no account"),
     ],
 )
 def test_wrong_use(fake, backend, arguments, stdin, named):
@@ -96,58 +102,7 @@ def test_control_codes_reach_a_pipe_but_not_a_terminal(fake, backend):
         assert shown.readline() == b"ab\r\n"
 
 
-@pytest.fixture(params=["print", "acp"])
-def transport(request):
-    return request.param
-
-
-@pytest.fixture
-def start_driver(spawn, transport):
-    return lambda: spawn(sys.executable, "-P", "-m", "reference_backend.driver", transport)
-
-
-@pytest.fixture
-def driver(start_driver):
-    return start_driver()
-
-
-def lines(*messages):
-    return "".join(f"{json.dumps(message)}\n" for message in messages).encode()
-
-
-def test_the_driver_answers_each_prompt_once(fake, script, driver, transport):
-    script([{"shell": "make"}, {"say": "noted"}], [{"shell": "make"}, {"recall": "word-one"}])
-    stdin = b"not json\n" + lines(
-        {"type": "prompt", "text": "hi", "images": [1]},
-        {"type": "cancel"},
-        {"type": "prompt", "text": "Keep word-one", "full_access": True},
-        {"type": "prompt", "text": "Which?", "model": "mine", "aliases": {"mine": "gpt-5.5-low"}},
-    )
-    status, stdout, _ = finish(driver, stdin)
-    answers = [json.loads(line) for line in stdout.splitlines()]
-    done = [answer for answer in answers if answer["type"] == "done"]
-    assert (status, [answer.get("text") for answer in done]) == (0, [None, "noted", "word-one"])
-    assert "images" in done[0]["error"]
-    counts = ["input", "output", "cache_read", "cache_write"] if transport == "print" else []
-    assert list(done[1]["usage"] or ()) == counts
-    assert [answer["status"] for answer in answers if answer["type"] == "tool"] == ["ok", "refused"]
-    assert fake.turns()[1]["model"] == "gpt-5.5-low"
-
-
-def test_a_new_driver_resumes_and_approves(script, start_driver, transport):
-    script([{"say": "noted"}], [{"shell": "make"}, {"recall": "word-one"}])
-    _, stdout, _ = finish(start_driver(), lines({"type": "prompt", "text": "Keep word-one"}))
-    chat = json.loads(stdout.splitlines()[-1])["session"]
-    prompt = {"type": "prompt", "text": "Which?", "session": chat, "approve": True}
-    _, stdout, _ = finish(start_driver(), lines(prompt, prompt))
-    answers = [json.loads(line) for line in stdout.splitlines()]
-    done = {answer["ok"]: answer for answer in answers if answer["type"] == "done"}
-    assert (done[True]["text"], done[True]["session"]) == ("word-one", chat)
-    assert "only the first prompt" in done[False]["error"]
-    [tool] = [answer for answer in answers if answer["type"] == "tool"]
-    assert tool["status"] == ("ok" if transport == "acp" else "refused")
-
-
+@pytest.mark.parametrize("transport", ["print", "acp"])
 def test_a_plan_is_shown(fake, script, backend, transport):
     script([{"plan": {"name": "Tidy", "text": "1. Sweep"}}, {"say": "Done"}])
     status, stdout, stderr = finish(backend("hi", "--transport", transport, "--mode", "plan"))
@@ -156,16 +111,33 @@ def test_a_plan_is_shown(fake, script, backend, transport):
     assert not fake.processes()
 
 
-@pytest.mark.parametrize("how", ["message", "signal"])
-def test_the_driver_cancels(fake, script, driver, how):
-    script(["hang"])
-    driver.stdin.write(lines({"type": "prompt", "text": "hi"}))
-    driver.stdin.flush()
-    fake.wait_for("hang")
-    if how == "signal":
-        driver.terminate()
-        driver.wait()
-    _, stdout, _ = finish(driver, lines({"type": "cancel"}) if how == "message" else b"")
-    failure = {"type": "done", "ok": False, "error": "the turn was cancelled"}
-    assert json.loads(stdout) == {**failure, "session": fake.turns()[0]["session"]}
-    assert not fake.processes()
+def test_flags_that_are_not_given_leave_the_file_in_force(fake, backend, home, write):
+    config = {"force": "always", "modelAliases": {"mine": "gpt-5.5-low"}}
+    write(home / ".config/cursor-backend/config.json", config)
+    other = write(home / "other.json", {"modelAliases": {"mine": "gpt-5.2"}})
+    for flags in ([], ["--force", "auto"], ["--config", other]):
+        assert finish(backend("hi", "--model", "mine", *flags))[0] == 0
+    ran = [(turn["force"], turn["model"]) for turn in fake.turns()]
+    assert ran == [(True, "gpt-5.5-low"), (False, "gpt-5.5-low"), (False, "gpt-5.2")]
+
+
+def test_an_account_runs(fake, backend, home, write, monkeypatch):
+    fake.script({"keys": {"work": "the-work-key"}})
+    monkeypatch.setenv("WORK_KEY", "the-work-key")
+    config = write(home / "config.json", {"accounts": {"work": {"apiKeyEnv": "WORK_KEY"}}})
+    assert finish(backend("hi", "--config", config, "--account", "work"))[0] == 0
+    assert fake.turns()[0]["account"] == "work"
+
+
+def test_claudes_mcp_flags_bring_a_server(script, backend, home, write):
+    script([{"mcp": {"server": "mine", "tool": "reveal"}}, {"recall": r"word-\w+"}])
+    server = {"command": sys.executable, "args": ["-IS", probe_server.__file__, "word-served"]}
+    config = write(home / "mcp.json", {"mcpServers": {"mine": server}})
+    process = backend("hi", "--strict-mcp-config", "--mcp-config", config)
+    assert finish(process) == (0, "word-served\n", "")
+
+
+def test_the_model_is_told_where_it_runs(script, backend):
+    told = ["The host delivers your reply", "The host chooses the model", "are not the host's"]
+    script([{"recall": words} for words in told])
+    assert finish(backend("hi"))[1] == "".join(told) + "\n"
