@@ -1,0 +1,62 @@
+"""What the backend's pages cite exists, and their examples run."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from fake_cursor_agent.runtime.tokens import token_for
+from fake_cursor_agent.usage_server import UsageServer
+
+ROOT = Path(__file__).resolve().parents[2]
+REPLY = '{"total": 4.25}'
+
+
+def exists(citation):
+    file, is_test, test = citation.partition("::")
+    if not is_test:
+        return (ROOT / "conformance" / f"{citation}.yaml").is_file()
+    path = ROOT / "tests/backend" / file
+    return path.is_file() and f"def {test}(" in path.read_text()
+
+
+def test_each_feature_cites_a_scenario_or_test_that_exists():
+    page = (ROOT / "docs/backend-features.md").read_text()
+    rows = re.findall(r"(?m)^\| (?!Feature ).+ \| (.*) \|$", page.partition("## Left out")[0])
+    cited = [re.findall("`(.+?)`", row) for row in rows]
+    assert cited and all(cited)
+    assert [citation for row in cited for citation in row if not exists(citation)] == []
+
+
+def examples(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / "docs" / page).read_text())
+
+
+@pytest.fixture
+def output(fake, spawn, home, workspace, write, monkeypatch):
+    fake.script({"turns": [{"when": " ", "steps": [{"say": REPLY}]}]})
+    write(workspace / "receipt.png", "a picture")
+    write(workspace / "schema.json", {"type": "object"})
+    write(home / ".config/cursor/auth.json", {"accessToken": token_for("user")})
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+
+    def output(*argv):
+        process = spawn(*argv)
+        stdout, stderr = process.communicate()
+        assert (process.returncode, stderr) == (0, b"")
+        return stdout.decode()
+
+    with UsageServer() as server:
+        monkeypatch.setenv("CURSOR_API_ENDPOINT", server.url)
+        yield output
+
+
+@pytest.mark.parametrize(("page", "words"), [("backend.md", "4.25"), ("backend-usage.md", "Total")])
+@pytest.mark.parametrize(
+    ("language", "argv"), [("python", [sys.executable, "-c"]), ("sh", ["sh", "-ec"])]
+)
+def test_the_examples_run(output, page, words, language, argv):
+    printed = [output(*argv, example) for example in examples(page, language)]
+    assert printed and all(words in text for text in printed)
