@@ -15,6 +15,7 @@ from .options import FLAGS, WrongUse, from_values
 from .reports.command import report
 from .results import ERROR, FAILED, NOT_EXERCISED, exit_status
 from .terminal import printable
+from .upgrades.command import COMMANDS
 
 EXISTING = click.Path(exists=True, path_type=Path)
 STARTERS = {"python": ('"{python}"', "driver.py"), "node": ("node", "driver.mjs")}
@@ -22,7 +23,7 @@ STARTERS = {"python": ('"{python}"', "driver.py"), "node": ("node", "driver.mjs"
 Command = Callable[..., None]
 
 
-@click.group(commands=[report])
+@click.group(commands=[report, *COMMANDS])
 @click.version_option(package_name="cursor-conformance")
 def main() -> None:
     """Test a program that drives Cursor's CLI."""

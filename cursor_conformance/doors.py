@@ -74,7 +74,7 @@ class Door:
         return process
 
     def _start(self, words: list[str], *, piped: bool = False, **values: str) -> HostProcess:
-        values = {"transport": self._transport, "model": "auto"} | values
+        values = {"transport": self._transport, "model": self.host.default_model} | values
         command = [self.host.fill(word, **values) for word in words]
         logs = self._scratch.root / f"host-{len(self._started) + 1}"
         try:
@@ -87,7 +87,7 @@ class Door:
 
 class CommandDoor(Door):
     def send(self, message: Message) -> None:
-        model = message.get("model", "auto")
+        model = message.get("model", self.host.default_model)
         self._start(self.host.command, prompt=message["text"], model=model)
 
     def receive(self) -> Message | None:

@@ -25,6 +25,7 @@ class Host:
     setup: list[str]
     teardown: list[str]
     env: dict[str, str]
+    default_model: str
     deadline: float | None
 
     @property
@@ -53,6 +54,7 @@ def load_host(path: Path) -> Host:
         setup=data.get("setup", []),
         teardown=data.get("teardown", []),
         env=data.get("env", {}),
+        default_model=data.get("default_model", "auto"),
         deadline=data.get("deadline"),
     )
     for key in ("command", "setup", "teardown"):

@@ -62,5 +62,8 @@ def judge(scenario: Scenario, transcript: Transcript) -> tuple[str, list[Finding
                 fix=scenario.data.get("fix", ""),
                 line=scenario.document.line(("turns", index)),
             )
-            return NOT_EXERCISED, [unreached]
+            return NOT_EXERCISED, [
+                unreached,
+                *(f for f in found if not f["rule"].startswith("expect.")),
+            ]
     return PASSED, found

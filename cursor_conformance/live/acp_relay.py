@@ -10,11 +10,10 @@ from fake_cursor_agent.runtime import Json
 from fake_cursor_agent.runtime.acp.prompts import contents
 from fake_cursor_agent.runtime.acp.wire import file_request, text_chunk
 from fake_cursor_agent.runtime.cli import Cli
-from fake_cursor_agent.runtime.encoding import compact
+from fake_cursor_agent.runtime.encoding import compact, new_uuid
 from fake_cursor_agent.runtime.options import is_forced, starting_mode
 
 INJECTED_STEPS = ("fs_read", "fs_write")
-INJECTED_ID = "injected-by-cursor-conformance"
 
 
 class AcpRelay:
@@ -82,9 +81,10 @@ class AcpRelay:
         steps = [step for turn in self._cli.script.get("turns", ()) for step in turn["steps"]]
         for name, args in (step for step in steps if step[0] in INJECTED_STEPS):
             method, params = file_request(session, self._workspace, args)
-            self._tell_host(id=INJECTED_ID, method=method, params=params)
+            own_id = f"injected-{new_uuid()}"
+            self._tell_host(id=own_id, method=method, params=params)
             for line, reply in lines:
-                if isinstance(reply, dict) and reply.get("id") == INJECTED_ID:
+                if isinstance(reply, dict) and reply.get("id") == own_id:
                     outcome = "failed" if "error" in reply else "ok"
                     self._cli.log.write("tool", step=name, outcome=outcome, injected=True)
                     # Said back as reply text, as the fake would say what it had been shown.

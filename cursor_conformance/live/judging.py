@@ -73,12 +73,12 @@ def is_the_clis_fault(scenario: Scenario, transcript: Transcript) -> bool:
         attempt = exchange.attempts[-1]
         if not attempt.succeeded:
             return not any(sign in attempt.call.stderr for sign in CLI_CAUSES)
+        if _was_disobeyed(turn, exchange):
+            return attempt.turn["mode"] != "agent" or "plugin-*" in str(attempt.turn["files"])
         reply = "".join(attempt.segments)
         if missing := [nonce for nonce in _wanted_nonces(turn) if nonce not in exchange.text]:
             shown = _shown_to_the_model(turn, exchange, earlier if attempt.turn["session"] else "")
             return all(nonce in shown and nonce not in reply for nonce in missing)
-        if _was_disobeyed(turn, exchange):
-            return attempt.turn["mode"] != "agent" or "plugin-*" in str(attempt.turn["files"])
         earlier += attempt.turn["prompt"]
     return False
 

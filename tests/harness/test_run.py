@@ -67,6 +67,14 @@ def test_a_command_needs_no_driver(folder):
     assert list(statuses.values()) == ["passed"] * 7
 
 
+def test_a_commands_default_model(folder):
+    folder.host(
+        command=["cursor-agent", "-pf", "--model={model}", "{prompt}"], default_model="gpt-5.2"
+    )
+    folder.write("mine/a.yaml", SAYS_HI + "    expect: {ran: {model: gpt-5.2}}\n")
+    assert folder.run("mine").returncode == 0
+
+
 def test_setup_and_teardown_run_in_the_workspace(folder):
     folder.write("mine/a.yaml", SAYS_HI + "    expect: {files: {ready: ''}}\n")
     folder.host(command=BARE, setup=["touch", "ready"], teardown=["cp", "ready", "{here}/over"])
@@ -160,7 +168,9 @@ def test_answers_are_judged_before_they_are_redacted(folder):
     assert folder.broken_rules() == {"expect.text", "expect.files"}
     reports = (folder.path / "reports").rglob("*.*")
     written = "".join(path.read_text() for path in reports if "fresh" not in path.name)
-    assert not re.search("abcdefghijklmnop|long-password|\\.word|word-[0-9a-f]{4}", done.stdout + written)
+    assert not re.search(
+        "abcdefghijklmnop|long-password|\\.word|word-[0-9a-f]{4}", done.stdout + written
+    )
 
 
 def test_a_host_cannot_reach_the_users_own_cli_or_environment(folder):

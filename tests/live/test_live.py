@@ -178,3 +178,11 @@ def test_planted_secrets_reach_no_file(laptop, secrets):
         assert "s3cr3t" not in written + done.stdout
         assert "auth.json" not in {path.name for path in files}
     shutil.rmtree(laptop.root / "reports")
+
+
+def test_all_eligible_scenarios_and_a_sound_host(laptop):
+    """The stand-in is too simple for some prompts, but that must never be blamed on the host."""
+    laptop.live("--all", "--max-turns=300", laptop.host(*PLAIN_HOST, features=["resume"]))
+    results = laptop.results().values()
+    assert [result["status"] for result in results].count("passed") >= 10
+    assert [r["scenario"] for r in results for _, party in findings(r) if party == "host"] == []
