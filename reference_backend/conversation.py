@@ -1,21 +1,37 @@
 """The course of a turn, from the caller's request to the transport, and what carries over."""
 
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import anyio
 
+from .acp.session_servers import ServersIgnored
+from .bridge import witness
+from .bridge.delivery import Delivery
+from .bridge.functions import SERVER_NAME, FunctionServer
+from .bridge.mcp_config import read_servers
+from .bridge.servers import Server
 from .discovery import find_cli
-from .extra_args import check_extra_args
+from .extra_args import check_extra_args, split_mcp_args
 from .hooks import refuse_hooks
 from .images import load_images
 from .instructions import RULE_PATH, full_prompt, rule_file
 from .launch import Launch
 from .modes import Mode
 from .progress import Progress
-from .request import Request, invalid
+from .request import McpConfig, Request, invalid
 from .settings import Settings
-from .staging.edits import DENY_PLUGIN_MCPS, PROJECT_CONFIG, Edit, OwnFile, Permissions
-from .staging.lease import staged
+from .staging.edits import (
+    DENY_PLUGIN_MCPS,
+    PROJECT_CONFIG,
+    PROJECT_SERVERS,
+    Edit,
+    OwnFile,
+    Permissions,
+)
+from .staging.lease import Lease
+from .staging.place import Original
 from .transports import Transport
 from .user_config import UserConfig
 
@@ -29,6 +45,7 @@ class Conversation:
         self._system_prompt: str | None = None
         self._mode = mode
         self._transport = transport
+        self._stages_servers = transport.stages_servers
 
     async def take_turn(self, request: Request, settings: Settings, progress: Progress) -> None:
         """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
@@ -44,7 +61,6 @@ class Conversation:
         if request.system_prompt is not None:
             self._system_prompt = request.system_prompt
         restate = self.chat_id is not None and chat.lacks(self._system_prompt)
-        staged_images = images if self._transport.stages_images else {}
         launch = Launch(
             command=await find_cli(settings.command, environment),
             workspace=self.workspace,
@@ -53,7 +69,9 @@ class Conversation:
             settings=settings,
             request=request,
             prompt=full_prompt(
-                request.prompt, list(staged_images), self._system_prompt if restate else None
+                request.prompt,
+                list(images) if self._transport.stages_images else [],
+                self._system_prompt if restate else None,
             ),
             images=images,
             resume=self.chat_id,
@@ -61,24 +79,63 @@ class Conversation:
             session_mode=self._mode,
             mode=mode,
         )
-        edits = self._edits(staged_images, settings, launch.user_config)
-        async with staged(self.workspace, edits, environment.state_dir, settings.queue_timeout):
-            # Only now, because the turn that we waited for may have written some.
-            if not settings.trust_hooks:
-                refuse_hooks(self.workspace, environment.user.home)
+        try:
             try:
-                await self._transport.run_turn(launch, progress)
-            finally:
-                if progress.session and ledger.record(
-                    progress.session, chat, self._system_prompt, ok=progress.succeeded
-                ):
-                    self.chat_id = progress.session
+                await self._run(launch, progress)
+            except ServersIgnored:
+                self._stages_servers = True
+                await self._run(launch, progress)
+        finally:
+            if progress.session and ledger.record(
+                progress.session, chat, self._system_prompt, ok=progress.succeeded
+            ):
+                self.chat_id = progress.session
 
-    def _edits(
-        self, images: dict[str, bytes], settings: Settings, config: UserConfig
-    ) -> dict[str, Edit]:
+    async def _run(self, launch: Launch, progress: Progress) -> None:
+        settings, environment = launch.settings, launch.environment
+        async with AsyncExitStack() as stack:
+            servers = _configured_servers(launch) if launch.has_tools else {}
+            functions = None
+            if launch.has_tools and launch.request.functions:
+                functions = stack.enter_context(FunctionServer(launch.request.functions))
+                servers[SERVER_NAME] = functions.entry
+            delivery = Delivery(launch, servers, by_file=self._stages_servers)
+            own_edits = self._edits(launch, delivery.allow_rules)
+
+            def plan(folder: Path, original: Original) -> Mapping[str, Edit]:
+                edits = own_edits if folder == self.workspace else {}
+                edit = delivery.edit(folder, original)
+                return {**edits, PROJECT_SERVERS: edit} if edit else edits
+
+            async def on_taken() -> None:
+                # Only now, because the turn that we waited for may have written some.
+                if not (settings.trust_hooks or progress.session):
+                    refuse_hooks(self.workspace, environment.user.home)
+                await delivery.approve()
+
+            lease = Lease(
+                self.workspace, plan, environment.state_dir, settings.queue_timeout, on_taken
+            )
+            await stack.enter_async_context(lease.held())
+            if functions:
+                await stack.enter_async_context(functions.serving(self, lease))
+            await self._transport.run_turn(delivery.launch, progress)
+
+    def _edits(self, launch: Launch, allow: list[str]) -> dict[str, Edit]:
+        images = launch.images if self._transport.stages_images else {}
         own_files = {RULE_PATH: rule_file(self._system_prompt), **images}
         edits: dict[str, Edit] = {path: OwnFile(content) for path, content in own_files.items()}
-        if settings.deny_plugin_mcps:
-            edits[PROJECT_CONFIG] = Permissions([DENY_PLUGIN_MCPS], config.rules)
+        deny = [DENY_PLUGIN_MCPS] if launch.settings.deny_plugin_mcps else []
+        if allow or deny:
+            edits[PROJECT_CONFIG] = Permissions(allow, deny, launch.user_config.rules)
         return edits
+
+
+def _configured_servers(launch: Launch) -> dict[str, Server]:
+    request, user = launch.request, launch.environment.user
+    configs: list[McpConfig] = [*split_mcp_args(launch.settings.extra_args)[1]]
+    if request.mcp_config is not None:
+        configs.append(request.mcp_config)
+    folders = {"workspaceFolder": str(launch.workspace), "userHome": str(user.home)}
+    reserved = [witness.NAME, SERVER_NAME] if request.functions else [witness.NAME]
+    return read_servers(configs, {**user.variables, **folders}, reserved)

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from . import limits
+
 
 def digest(data: bytes | str) -> str:
     return hashlib.sha256(os.fsencode(data)).hexdigest()
@@ -28,18 +30,33 @@ def read_regular(path: str | Path, limit: int, *, dir_fd: int | None = None) -> 
         return file.read(limit)
 
 
-def replace_file(path: str, data: bytes, *, temporary: str, dir_fd: int | None = None) -> None:
-    """Swap in new content. An existing file keeps its mode and owner; a new one is private."""
-    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=dir_fd)
+def read_optional(path: Path) -> bytes | None:
+    """A configuration file, if there is one."""
+    return read_regular(path, limits.CONFIG_BYTES) if os.path.exists(path) else None
+
+
+def replace_file(
+    path: str, data: bytes, *, temporary: str, dir_fd: int | None = None, mode: int | None = 0o600
+) -> None:
+    """Swap in new content. An existing file keeps its mode and owner.
+
+    A new one gets `mode`, or with None what the umask gives.
+    """
+    old = None
+    with suppress(FileNotFoundError):
+        old = os.stat(path, dir_fd=dir_fd, follow_symlinks=False)
+        mode = stat.S_IMODE(old.st_mode)
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    descriptor = os.open(temporary, flags, 0o666 if mode is None else 0o600, dir_fd=dir_fd)
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            with suppress(FileNotFoundError):
-                old = os.stat(path, dir_fd=dir_fd, follow_symlinks=False)
+            if old:
                 with suppress(PermissionError):
                     os.fchown(descriptor, old.st_uid, old.st_gid)
-                os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+            if mode is not None:
+                os.fchmod(descriptor, mode)
             os.fsync(descriptor)
         os.replace(temporary, path, src_dir_fd=dir_fd, dst_dir_fd=dir_fd)
     except BaseException:
@@ -47,9 +64,14 @@ def replace_file(path: str, data: bytes, *, temporary: str, dir_fd: int | None =
         raise
 
 
-def save_state(path: Path, value: object) -> None:
+def save_bytes(path: Path, data: bytes) -> None:
+    path = path.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    replace_file(str(path), json.dumps(value).encode(), temporary=f"{path}.{os.urandom(6).hex()}")
+    replace_file(str(path), data, temporary=f"{path}.{os.urandom(6).hex()}")
+
+
+def save_state(path: Path, value: object) -> None:
+    save_bytes(path, json.dumps(value).encode())
 
 
 def load_state(path: Path) -> Any:

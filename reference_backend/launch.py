@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .bridge.servers import Server
 from .environment import Environment
 from .modes import Mode
 from .request import Request
@@ -27,10 +28,18 @@ class Launch:
     """Nothing is lost if the CLI lacks the chat to resume."""
     session_mode: Mode
     mode: Mode
+    servers: Mapping[str, Server] = field(default_factory=dict)
+    """Those that the transport itself delivers."""
+    staged_servers: Mapping[str, Server] = field(default_factory=dict)
 
     @property
     def read_only(self) -> bool:
         return self.mode != "code"
+
+    @property
+    def has_tools(self) -> bool:
+        """Whether the turn gets the caller's servers and functions."""
+        return not self.read_only or self.request.tools_when_read_only
 
     @property
     def force(self) -> Force:

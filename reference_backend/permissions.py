@@ -1,4 +1,4 @@
-"""Cursor's allow and deny rules, as `cli-config.json` and a project's `cli.json` hold them."""
+"""Cursor's own files: the rules in `cli-config.json` and `cli.json`, the servers in `mcp.json`."""
 
 import json
 from typing import Any
@@ -11,15 +11,7 @@ Rules = dict[str, list[str]]
 
 def parse_config(data: bytes, name: str) -> tuple[dict[str, Any], Rules]:
     """The whole document, and its rules."""
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise _bad(name, f"it is not valid JSON ({error})") from None
-    if not isinstance(document, dict):
-        raise _bad(name, "it is not a JSON object")
-    permissions = document.get("permissions", {})
-    if not isinstance(permissions, dict):
-        raise _bad(name, '"permissions" is not an object')
+    document, permissions = _parse(data, name, "permissions")
     rules = {side: permissions.get(side, []) for side in ("allow", "deny")}
     for side, entries in rules.items():
         if not isinstance(entries, list) or not all(isinstance(rule, str) for rule in entries):
@@ -27,10 +19,31 @@ def parse_config(data: bytes, name: str) -> tuple[dict[str, Any], Rules]:
     return document, rules
 
 
+def parse_servers(data: bytes | None, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The whole document, and its servers."""
+    return _parse(data if data and data.strip() else b"{}", name, "mcpServers")
+
+
 def render_config(document: dict[str, Any], rules: Rules) -> bytes:
-    permissions = {**document.get("permissions", {}), **rules}
-    text = json.dumps({**document, "permissions": permissions}, indent=2, ensure_ascii=False)
+    return render({**document, "permissions": {**document.get("permissions", {}), **rules}})
+
+
+def render(document: dict[str, Any]) -> bytes:
+    text = json.dumps(document, indent=2, ensure_ascii=False)
     return f"{text}\n".encode(errors="backslashreplace")
+
+
+def _parse(data: bytes, name: str, key: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise _bad(name, f"it is not valid JSON ({error})") from None
+    if not isinstance(document, dict):
+        raise _bad(name, "it is not a JSON object")
+    section = document.get(key, {})
+    if not isinstance(section, dict):
+        raise _bad(name, f'"{key}" is not an object')
+    return document, section
 
 
 def _bad(name: str, problem: str) -> TurnError:

@@ -1,6 +1,7 @@
 """What the caller asks of one turn."""
 
 import os
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, get_args
@@ -68,10 +69,22 @@ class Request:
             raise invalid(f"a turn takes at most {limits.IMAGES_PER_TURN} images")
         if not self.timeout > 0:
             raise invalid(f"the timeout must be a positive number of seconds, not {self.timeout}")
+        _check_functions(self.functions)
 
 
 def invalid(message: str) -> TurnError:
     return TurnError(ErrorKind.INVALID_INPUT, message)
+
+
+def _check_functions(functions: Sequence[Function]) -> None:
+    if not (isinstance(functions, Sequence) and all(map(callable, functions))):
+        raise invalid("functions must be a list of functions")
+    names = [getattr(function, "__name__", "") for function in functions]
+    for number, name in enumerate(names, 1):
+        if not re.fullmatch(r"[\w.-]{1,128}", name, re.ASCII):
+            raise invalid(f"function {number} needs a __name__ of letters, digits and _.-")
+        if names.count(name) > 1:
+            raise invalid(f"two functions are named {name}")
 
 
 def _check_text(name: str, text: str) -> None:

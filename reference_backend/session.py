@@ -10,6 +10,7 @@ from typing import Any, Self, Unpack
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
+from . import nesting
 from .causes import quoting
 from .conversation import Conversation
 from .errors import ErrorKind, TurnError
@@ -21,6 +22,10 @@ from .result import Result
 from .settings import Settings
 from .tasks import task_group
 from .transports import TransportName, make_transport
+
+_WAITS_FOR_ITSELF = (
+    "this session's turn is waiting for the function that started this one; use another Session"
+)
 
 
 class Turn:
@@ -135,6 +140,8 @@ class Session:
         failure = TurnError(ErrorKind.CANCELLED, "the turn was cancelled")
         try:
             request.check()
+            if any(call.conversation is self._conversation for call in nesting.calls()):
+                raise TurnError(ErrorKind.BUSY, _WAITS_FOR_ITSELF)
             with turn._scope, anyio.move_on_after(request.timeout) as deadline:
                 async with self._one_at_a_time:
                     await self._conversation.take_turn(request, settings, progress)

@@ -2,18 +2,25 @@
 
 import signal
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
 
+_T = TypeVar("_T")
+
+
+def task_group() -> AbstractAsyncContextManager[TaskGroup]:
+    return ungrouped(anyio.create_task_group())
+
 
 @asynccontextmanager
-async def task_group() -> AsyncIterator[TaskGroup]:
-    """A task group that raises a lone exception as itself, so that `except` still catches it."""
+async def ungrouped(manager: AbstractAsyncContextManager[_T]) -> AsyncIterator[_T]:
+    """Raise a group's lone exception as itself, so that `except` still catches it."""
     try:
-        async with anyio.create_task_group() as tasks:
-            yield tasks
+        async with manager as entered:
+            yield entered
         return
     except BaseExceptionGroup as group:
         if len(group.exceptions) > 1:

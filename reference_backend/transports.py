@@ -18,6 +18,8 @@ TRANSPORTS: tuple[TransportName, ...] = get_args(TransportName)
 class Transport(Protocol):
     stages_images: bool
     """Whether the CLI reads images from the workspace."""
+    stages_servers: bool
+    """Whether it reads the caller's MCP servers from there."""
 
     def opened(self) -> AbstractAsyncContextManager[None]:
         """Within this, a process may outlive its turn."""

@@ -1,5 +1,6 @@
 """What is asked of the agent before a prompt: the handshake, the login, a session, its mode."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from .. import limits
@@ -28,6 +29,7 @@ class Agent:
         self.connection = connection
         self.settings = settings
         self.session_id: str | None = None
+        self.servers: Sequence[Json] = []
         self.offer = Offer({})
         self.default_model: str | None = None
         """What was selected when the session opened."""
@@ -107,7 +109,7 @@ class Agent:
         return mapping(self._initialized.get("agentCapabilities"))
 
     async def _open(self, method: str, cwd: Path, **params: object) -> Json:
-        return await self.call(method, **params, cwd=str(cwd), mcpServers=[])
+        return await self.call(method, **params, cwd=str(cwd), mcpServers=self.servers)
 
     def _enter(self, session_id: str, answer: Json) -> None:
         self.session_id = session_id

@@ -20,6 +20,7 @@ from .agent import Agent, unsupported
 from .model_change import change_model
 from .prompt import run_prompt
 from .rpc import AUTHENTICATION_REQUIRED, RpcError
+from .session_servers import offering
 from .spawn import spawned
 
 
@@ -41,6 +42,7 @@ class _Running:
 
 class AcpTransport:
     stages_images = False
+    stages_servers = False
 
     def __init__(self) -> None:
         self._tasks: TaskGroup | None = None
@@ -124,20 +126,21 @@ def _conditions(launch: Launch) -> object:
     """What an agent takes in only as it starts."""
     settings, config = launch.settings, launch.config
     return (
-        (launch.command, launch.environment.variables, settings.cli_args),
-        (config.rules, config.unrestricted, settings.deny_plugin_mcps),
+        (launch.command, launch.environment.variables, settings.cli_args, launch.servers),
+        (config.rules, config.unrestricted, settings.deny_plugin_mcps, launch.staged_servers),
     )
 
 
 async def _start_up(agent: Agent, launch: Launch) -> None:
     await agent.initialize(files=launch.session_mode == "code")
-    try:
-        await _open_chat(agent, launch)
-    except RpcError as error:
-        if error.code != AUTHENTICATION_REQUIRED:
-            raise
-        await agent.log_in(error)
-        await _open_chat(agent, launch)
+    async with offering(agent, launch.servers):
+        try:
+            await _open_chat(agent, launch)
+        except RpcError as error:
+            if error.code != AUTHENTICATION_REQUIRED:
+                raise
+            await agent.log_in(error)
+            await _open_chat(agent, launch)
 
 
 async def _open_chat(agent: Agent, launch: Launch) -> None:

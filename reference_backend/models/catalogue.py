@@ -62,7 +62,9 @@ def _load(path: Path) -> _Entry | None:
 
 def _cache_key(command: Path, environment: Environment, config: UserConfig) -> str:
     """Changes with the CLI's build, the login and the user's default model."""
-    stamps = [_stamp(path) for path in (command, *environment.login_files)]
+    # An account's login is its key, and the CLI may store that anew in each run.
+    logins = () if environment.account else environment.login_files
+    stamps = [_stamp(path) for path in (command, *logins)]
     account = [environment.variables.get(name) for name in (*CREDENTIALS, "CURSOR_API_ENDPOINT")]
     return digest(ascii([stamps, account, config.content]))
 

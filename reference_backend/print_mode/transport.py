@@ -21,6 +21,7 @@ from .decoder import Decoder
 
 class PrintTransport:
     stages_images = True
+    stages_servers = True
 
     def __init__(self) -> None:
         self._catalogue = Catalogue()

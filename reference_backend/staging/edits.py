@@ -1,18 +1,22 @@
 """The ways in which a file is changed, and how each is taken out of a file edited meanwhile."""
 
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 from ..files import digest
-from ..permissions import Rules, parse_config, render_config
+from ..permissions import Rules, parse_config, parse_servers, render, render_config
 
 PROJECT_CONFIG = ".cursor/cli.json"
+PROJECT_SERVERS = ".cursor/mcp.json"
 DENY_PLUGIN_MCPS = "Mcp(plugin-*:*)"
+_HEADING = "# cursor-backend hides these until its turn ends"
 
 Added = dict[str, list[str]]
-"""The entries that an edit put into a file, by section."""
+"""What an edit did to a file, by section."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,40 +33,76 @@ class OwnFile:
         return self.content, {}
 
     @staticmethod
-    def withdraw(current: bytes, added: Added, created: bool) -> bytes | None:
-        return None if created else current
+    def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
+        return None if before is None else current
 
 
 @dataclass(frozen=True, slots=True)
 class Permissions:
-    """Deny rules for the project's `cli.json`, which displaces the user's global rules."""
+    """Rules for the project's `cli.json`, which displaces the user's global rules."""
 
     kind: ClassVar[str] = "permissions"
+    allow: Sequence[str]
     deny: Sequence[str]
     global_rules: Rules
 
     def apply(self, before: bytes | None) -> tuple[bytes, Added]:
         document, rules = parse_config(b"{}" if before is None else before, PROJECT_CONFIG)
+        # A project file of the user's own has displaced the global rules already.
+        displaced = self.global_rules if before is None else {"allow": [], "deny": []}
         wanted = {
-            # A project file of the user's own has displaced the global allow rules already.
-            "allow": self.global_rules["allow"] if before is None else [],
+            "allow": [*displaced["allow"], *self.allow],
             "deny": [*self.global_rules["deny"], *self.deny],
         }
         added = {
             side: [rule for rule in dict.fromkeys(wanted[side]) if rule not in rules[side]]
             for side in rules
         }
-        return render_config(document, {side: rules[side] + added[side] for side in rules}), added
+        content = render_config(document, {side: rules[side] + added[side] for side in rules})
+        # Should our file outlive the turn, it goes on displacing the global deny rules.
+        lasting = [rule for rule in added["deny"] if rule in displaced["deny"]]
+        return content, {**added, "deny": _less(added["deny"], lasting), "lasting": lasting}
 
     @staticmethod
-    def withdraw(current: bytes, added: Added, created: bool) -> bytes | None:
+    def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
         document, rules = parse_config(current, PROJECT_CONFIG)
-        kept = {side: [rule for rule in rules[side] if rule not in added[side]] for side in rules}
+        kept = {side: _less(rules[side], added.get(side, ())) for side in rules}
         if kept == rules:
             return current
-        if created and not any(kept.values()) and set(document) == {"permissions"}:
+        untouched = {"allow": [], "deny": added.get("lasting", [])}
+        if before is None and kept == untouched and set(document) == {"permissions"}:
             return None
         return render_config(document, kept)
+
+
+@dataclass(frozen=True, slots=True)
+class Servers:
+    """Entries for `mcp.json`, and the names of those that are out of it for the turn."""
+
+    kind: ClassVar[str] = "servers"
+    entries: Mapping[str, Any]
+    withheld: Sequence[str]
+    approvals: Path | None
+    """The file in which the CLI will approve the entries."""
+
+    def apply(self, before: bytes | None) -> tuple[bytes, Added]:
+        document, servers = parse_servers(before, PROJECT_SERVERS)
+        kept = {name: entry for name, entry in servers.items() if name not in self.withheld}
+        ours = [_fingerprint(*server) for server in self.entries.items()]
+        content = render({**document, "mcpServers": {**kept, **self.entries}})
+        return content, {"ours": ours, "withheld": list(self.withheld)}
+
+    @staticmethod
+    def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
+        document, servers = parse_servers(current, PROJECT_SERVERS)
+        ours, withheld = added.get("ours", ()), added.get("withheld", ())
+        kept = {n: e for n, e in parse_servers(before, PROJECT_SERVERS)[1].items() if n in withheld}
+        kept |= {n: e for n, e in servers.items() if _fingerprint(n, e) not in ours}
+        if kept == servers:
+            return current
+        if before is None and not kept and set(document) == {"mcpServers"}:
+            return None
+        return render({**document, "mcpServers": kept})
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,29 +114,42 @@ class Ignore:
 
     def apply(self, before: bytes | None) -> tuple[bytes, Added]:
         patterns = ["/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name) for name in self.names]
-        lines = ["# cursor-backend hides these until its turn ends", *patterns]
+        lines = [_HEADING, *patterns]
         start = before + b"\n" if before and not before.endswith(b"\n") else before or b""
         return start + "".join(f"{line}\n" for line in lines).encode(), {"lines": lines}
 
     @staticmethod
-    def withdraw(current: bytes, added: Added, created: bool) -> bytes | None:
-        ours = {line.encode() for line in added["lines"]}
+    def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
+        ours = {line.encode() for line in added.get("lines", ())}
         kept = []
         in_our_part = False
         for line in current.splitlines(keepends=True):
             text = line.rstrip(b"\r\n")
             # Above our heading, a line that looks like ours is the user's.
-            in_our_part = in_our_part or text == added["lines"][0].encode()
+            in_our_part = in_our_part or text == _HEADING.encode()
             if in_our_part and text in ours:
                 ours.remove(text)
             else:
                 kept.append(line)
-        return b"".join(kept) if kept or not created else None
+        return b"".join(kept) if kept or before is not None else None
 
 
-Edit = OwnFile | Permissions | Ignore
+Edit = OwnFile | Permissions | Servers | Ignore
 
-WITHDRAW: dict[str, Callable[[bytes, Added, bool], bytes | None]] = {
-    edit.kind: edit.withdraw for edit in (OwnFile, Permissions, Ignore)
+WITHDRAW: dict[str, Callable[[bytes, Added, bytes | None], bytes | None]] = {
+    edit.kind: edit.withdraw for edit in (OwnFile, Permissions, Servers, Ignore)
 }
 """By kind: what is left of an edited file without our entries, or None if it should go."""
+
+
+def _less(rules: Sequence[str], ours: Iterable[str]) -> list[str]:
+    """One of each goes: a second is the user's."""
+    kept = list(rules)
+    for rule in ours:
+        if rule in kept:
+            kept.remove(rule)
+    return kept
+
+
+def _fingerprint(name: str, entry: object) -> str:
+    return digest(json.dumps([name, entry], sort_keys=True))

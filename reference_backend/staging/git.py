@@ -1,10 +1,11 @@
 """Keep changes to tracked files out of commits, which `.gitignore` cannot do."""
 
 import os
+import re
 import shutil
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .. import limits
@@ -20,12 +21,11 @@ def repository_root(folder: Path) -> Path | None:
     return next((p for p in (folder, *folder.parents) if os.path.lexists(p / ".git")), None)
 
 
-def visible_tracked(workspace: Path, paths: Sequence[str]) -> list[str]:
-    """Those of `paths` that git tracks, and that the user has not marked already."""
+def visible_tracked(workspace: Path, paths: Sequence[str]) -> dict[str, str]:
+    """The blobs of those `paths` that git tracks, and that the user has not marked already."""
     if not (paths and repository_root(workspace) and shutil.which("git")):
-        return []
-    listed = os.fsdecode(_git(workspace, "ls-files", "-v", "-z", "--", *paths).stdout)
-    return [row.removeprefix("H ") for row in listed.split("\0") if row.startswith("H ")]
+        return {}
+    return {path: blob for tag, blob, path in _index(workspace, *paths) if tag == "H"}
 
 
 def hide(workspace: Path, paths: Sequence[str]) -> None:
@@ -33,12 +33,20 @@ def hide(workspace: Path, paths: Sequence[str]) -> None:
         _update_index(workspace, f"--{mark}", paths)
 
 
-def reveal(workspace: Path, paths: Sequence[str]) -> None:
-    for path in paths:
-        # Git refuses to unmark a file that it has stopped tracking.
-        if _git(workspace, "ls-files", "--", path).stdout:
-            for mark in _MARKS:
-                _update_index(workspace, f"--no-{mark}", [path])
+def reveal(workspace: Path, hidden: Mapping[str, str]) -> None:
+    # Git refuses to unmark a file that it has stopped tracking.
+    paths = [path for _, _, path in _index(workspace, *hidden)] if hidden else []
+    # `git mv` takes both marks along, which `ls-files` shows as "s".
+    if moved := {blob for path, blob in hidden.items() if path not in paths}:
+        paths += [path for tag, blob, path in _index(workspace) if tag == "s" and blob in moved]
+    for mark in _MARKS if paths else ():
+        _update_index(workspace, f"--no-{mark}", paths)
+
+
+def _index(workspace: Path, *paths: str) -> list[tuple[str, str, str]]:
+    """The tag, blob and path of each entry that has no conflict."""
+    listed = os.fsdecode(_git(workspace, "ls-files", "-v", "-s", "-z", "--", *paths).stdout)
+    return re.findall(r"(\S) \d+ (\w+) 0\t([^\0]+)\0", listed)
 
 
 def _update_index(workspace: Path, flag: str, paths: Sequence[str]) -> None:

@@ -1,12 +1,14 @@
-"""The record of what is staged. It is written first, so that a later turn can undo it all."""
+"""What is staged in one folder. It is written first, so that a later turn can undo it all."""
 
 import base64
+import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
 from ..errors import ErrorKind, TurnError
-from ..files import digest, load_state, save_state
+from ..files import digest, save_bytes
+from .approvals import Grant
 from .edits import WITHDRAW, Added
 
 
@@ -15,6 +17,7 @@ class Change:
     path: str
     kind: str
     before: bytes | None
+    mode: int | None
     after_digest: str
     added: Added
 
@@ -23,39 +26,49 @@ class Change:
 
     def undone(self, current: bytes | None) -> bytes | None:
         """What the file should hold now. None is no file."""
-        if self.is_intact(current):
+        # Git deletes what it ignores, and it was we who had it ignore this file.
+        if current is None or current == self.before or self.is_intact(current):
             return self.before
-        if current is None or current == self.before:
-            return current
-        return WITHDRAW[self.kind](current, self.added, self.before is None)
+        return WITHDRAW[self.kind](current, self.added, self.before)
 
 
 @dataclass(frozen=True, slots=True)
 class Journal:
     key: str
     """The same for turns that need the same files."""
+    inode: int | None
+    """Tells the folder from another that has taken its name."""
     changes: list[Change]
     new_folders: list[str]
     """Outermost first."""
-    hidden_from_git: list[str]
+    hidden_from_git: dict[str, str]
+    """The blob of each path."""
+    grants: list[Grant]
 
-    def save(self, path: Path) -> None:
-        record = asdict(self)
-        for change in record["changes"]:
-            if change["before"] is not None:
-                change["before"] = base64.b64encode(change["before"]).decode()
-        save_state(path, record)
+    def encode(self) -> bytes:
+        return json.dumps(asdict(self), default=lambda b: base64.b64encode(b).decode()).encode()
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        record = load_state(path)
+    def decode(cls, data: bytes, path: Path) -> Self:
         try:
+            record = json.loads(data)
             for change in record["changes"]:
                 if change["before"] is not None:
                     change["before"] = base64.b64decode(change["before"])
-            return cls(**{**record, "changes": [Change(**c) for c in record["changes"]]})
-        except (KeyError, TypeError, ValueError):
-            message = (
-                f"the journal {path} is damaged; check the workspace's .cursor, then delete it"
-            )
-            raise TurnError(ErrorKind.FILESYSTEM, message) from None
+            record["changes"] = [Change(**change) for change in record["changes"]]
+            record["grants"] = [Grant(**grant) for grant in record["grants"]]
+            return cls(**record)
+        except (KeyError, RecursionError, TypeError, ValueError):
+            raise damaged(path) from None
+
+    def save(self, path: Path) -> None:
+        save_bytes(path, self.encode())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls.decode(path.read_bytes(), path)
+
+
+def damaged(path: Path) -> TurnError:
+    message = f"the journal {path} is damaged; check the workspace's .cursor, then delete it"
+    return TurnError(ErrorKind.FILESYSTEM, message)

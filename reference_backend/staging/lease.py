@@ -1,108 +1,119 @@
 """Turns that need the same files share them, and the others wait, across processes.
 
-Each turn holds a shared lock on the workspace's journal. Whoever can lock it exclusively is alone:
-the last turn to leave, or the first to come after a kill. Either one undoes what it records.
+A turn that is started by another turn's function would wait for ever, so it borrows the files'
+place. The lender takes it back before the function's answer goes to the model.
 """
 
-import fcntl
 import logging
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import IO
 
 import anyio
 
+from .. import limits, nesting
 from ..errors import ErrorKind, TurnError
 from ..files import digest
-from . import changes
-from .edits import Edit
-from .journal import Journal
-from .tree import Tree
+from .git import repository_root
+from .locks import gate
+from .place import Place, Plan
 
 _log = logging.getLogger(__name__)
-_POLL_SECONDS = 0.05
 
 
-@asynccontextmanager
-async def staged(
-    workspace: Path, edits: Mapping[str, Edit], state_dir: Path, queue_timeout: float
-) -> AsyncIterator[None]:
-    lease = _Lease(workspace, edits, state_dir / "staging")
-    deadline = anyio.current_time() + queue_timeout
-    try:
-        while not await anyio.to_thread.run_sync(lease.try_acquire):
+class Lease:
+    """On the workspace and on its repository's root, both or neither."""
+
+    def __init__(
+        self,
+        workspace: Path,
+        plan: Plan,
+        state_dir: Path,
+        queue_timeout: float,
+        on_taken: Callable[[], Awaitable[None]],
+    ) -> None:
+        root = repository_root(workspace) or workspace
+        self._workspace = workspace
+        self._site = root, state_dir
+        self._places = [Place(f, plan, state_dir) for f in dict.fromkeys([workspace, root])]
+        self._gate_path = state_dir / "staging" / f"{digest(str(root))[:2]}.lock"
+        self._queue_timeout = queue_timeout
+        self._on_taken = on_taken
+        self._calls = [call for call in nesting.calls() if call.lease._site == self._site]
+        self._is_held = False
+        self._times_taken = 0
+
+    @asynccontextmanager
+    async def held(self) -> AsyncIterator[None]:
+        try:
+            await self.take()
+            yield
+        finally:
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(self._release)
+
+    async def take(self) -> None:
+        """For the first time, or back from a borrower."""
+        deadline, times = anyio.current_time() + self._queue_timeout, self._times_taken
+        while not await anyio.to_thread.run_sync(self._try_take):
+            if not self._is_invited and nesting.is_started_by_turn(self._site[0]):
+                raise self._busy(
+                    "needs other files there, and cannot end first: it started this one"
+                )
             if anyio.current_time() >= deadline:
-                message = f"another turn was still using {workspace} after {queue_timeout:g} s"
-                raise TurnError(ErrorKind.BUSY, message)
-            await anyio.sleep(_POLL_SECONDS)
-        yield
-    finally:
-        with anyio.CancelScope(shield=True):
-            await anyio.to_thread.run_sync(lease.release)
+                raise self._busy(f"was still there after {self._queue_timeout:g} s")
+            await anyio.sleep(limits.POLL_SECONDS)
+        if self._times_taken > times:
+            await self._on_taken()
 
+    @property
+    def _is_invited(self) -> bool:
+        return bool(self._times_taken) or any(call.is_running for call in self._calls)
 
-class _Lease:
-    def __init__(self, workspace: Path, edits: Mapping[str, Edit], folder: Path) -> None:
-        self._tree = Tree(workspace)
-        self._edits = edits
-        self._key = digest(ascii(edits))
-        name = digest(str(workspace))
-        self._journal_path = folder / f"{name}.json"
-        # A lock file can never be deleted safely, so workspaces share a bounded number of them.
-        self._gate_path = folder / f"{name[:2]}.lock"
-        self._share: IO[bytes] | None = None
+    def _busy(self, reason: str) -> TurnError:
+        return TurnError(ErrorKind.BUSY, f"another turn is using {self._workspace}; it {reason}")
 
-    def try_acquire(self) -> bool:
-        with self._gate():
-            self._undo_if_unused()
-            if self._journal_path.exists():
-                journal = Journal.load(self._journal_path)
-                if journal.key != self._key or not changes.is_intact(self._tree, journal):
-                    return False
-            else:
-                try:
-                    changes.stage(self._tree, self._edits, self._key, self._journal_path)
-                except BaseException:
-                    with suppress(OSError, TurnError):
-                        self._undo_if_unused()
-                    raise
-            self._share = self._journal_path.open("r+b")
-            fcntl.flock(self._share, fcntl.LOCK_SH)
+    def _try_take(self) -> bool:
+        with gate(self._gate_path):
+            if self._is_held:
+                return True
+            if not (self._is_open() or (self._borrow() and self._is_open())):
+                return False
+            try:
+                for place in self._places:
+                    place.enter()
+            except BaseException:
+                self._leave()
+                self._drop_claims()
+                raise
+            self._is_held = True
+            self._times_taken += 1
             return True
 
-    def release(self) -> None:
-        if self._share is None:
-            return
-        try:
-            with self._share, self._gate():
-                fcntl.flock(self._share, fcntl.LOCK_UN)
-                self._undo_if_unused()
-        except (OSError, TurnError) as error:
-            # The turn's own outcome stands, and the journal lets the next turn finish the job.
-            _log.warning("could not yet restore %s: %s", self._tree.root, error)
+    def _is_open(self) -> bool:
+        return all(place.is_open(invited=self._is_invited) for place in self._places)
 
-    def _undo_if_unused(self) -> None:
-        try:
-            with self._journal_path.open("r+b") as file, _locked(file, fcntl.LOCK_NB):
-                pass
-        except (FileNotFoundError, BlockingIOError):
-            return
-        changes.undo(self._tree, self._journal_path)
+    def _borrow(self) -> bool:
+        lenders = {call.lease for call in self._calls if call.is_running and call.lease._is_held}
+        for lender in lenders:
+            lender._leave()
+        return bool(lenders)
 
-    @contextmanager
-    def _gate(self) -> Iterator[None]:
-        """Held for a moment, by whoever changes the journal or its locks."""
-        self._gate_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._gate_path.open("ab") as file, _locked(file):
-            yield
+    def _leave(self) -> None:
+        self._is_held = False
+        for place in self._places:
+            try:
+                place.leave()
+            except (OSError, TurnError) as error:
+                # The turn's own outcome stands, and the journal lets the next turn finish the job.
+                _log.warning("could not yet restore %s: %s", self._workspace, error)
 
+    def _release(self) -> None:
+        if self._times_taken:
+            with gate(self._gate_path):
+                self._leave()
+                self._drop_claims()
 
-@contextmanager
-def _locked(file: IO[bytes], flags: int = 0) -> Iterator[None]:
-    fcntl.flock(file, fcntl.LOCK_EX | flags)
-    try:
-        yield
-    finally:
-        # Closing would not do: a child that is being forked holds the descriptor for a moment.
-        fcntl.flock(file, fcntl.LOCK_UN)
+    def _drop_claims(self) -> None:
+        for place in self._places:
+            place.drop_claim()

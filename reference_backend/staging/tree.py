@@ -10,6 +10,7 @@ from ..errors import ErrorKind, TurnError
 from ..files import read_regular, replace_file
 
 TEMPORARY = "cursor-backend.tmp"
+GITIGNORE = ".gitignore"
 
 
 class Tree:
@@ -17,6 +18,10 @@ class Tree:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+
+    @property
+    def inode(self) -> int | None:
+        return self.root.stat().st_ino if self.root.is_dir() else None
 
     def resolve(self, path: PurePosixPath) -> PurePosixPath:
         real = Path(os.path.realpath(self.root / path))
@@ -42,18 +47,23 @@ class Tree:
         except FileNotFoundError:
             return None
 
-    def write(self, path: PurePosixPath, content: bytes) -> None:
+    def mode(self, path: PurePosixPath) -> int | None:
+        with suppress(FileNotFoundError):
+            return (self.root / path).lstat().st_mode & 0o777
+        return None
+
+    def write(self, path: PurePosixPath, content: bytes, mode: int | None) -> None:
+        """`mode` is for a file that does not exist."""
+        for missing in reversed(self.missing_folders(path)):
+            with suppress(FileExistsError), self._parent(missing) as folder:
+                os.mkdir(missing.name, dir_fd=folder)
         self.remove(path.with_name(TEMPORARY))
         with self._parent(path) as folder:
-            replace_file(path.name, content, temporary=TEMPORARY, dir_fd=folder)
+            replace_file(path.name, content, temporary=TEMPORARY, dir_fd=folder, mode=mode)
 
     def remove(self, path: PurePosixPath) -> None:
         with suppress(FileNotFoundError), self._parent(path) as folder:
             os.unlink(path.name, dir_fd=folder)
-
-    def make_folder(self, path: PurePosixPath) -> None:
-        with suppress(FileExistsError), self._parent(path) as folder:
-            os.mkdir(path.name, dir_fd=folder)
 
     def remove_folder_if_empty(self, path: PurePosixPath) -> None:
         with suppress(OSError), self._parent(path) as folder:

@@ -160,3 +160,25 @@ def backend(spawn):
     """Starts `cursor-backend run`."""
     command = Path(sys.executable).with_name("cursor-backend")
     return lambda *arguments, **options: spawn(command, "run", *arguments, **options)
+
+
+@pytest.fixture
+def git(workspace):
+    def git(*arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        command = ["git", *identity, *arguments]
+        return subprocess.check_output(command, cwd=workspace, text=True, stderr=subprocess.PIPE)
+
+    git("init")
+    return git
+
+
+@pytest.fixture
+def approvals(home):
+    """Every approval of an MCP server, the user's and the accounts'."""
+    return lambda: [a for p in home.rglob("mcp-approvals.json") for a in json.loads(p.read_text())]
+
+
+@pytest.fixture
+def config_file(home):
+    return home / ".config/cursor-backend/config.json"

@@ -253,3 +253,9 @@ async def test_a_read_only_turn_leaves_the_mode_as_it_was(fake, workspace, trans
 def test_a_wrong_transport_or_mode_is_named(wrong):
     with pytest.raises(ValueError, match="pigeon"):
         Session(**wrong)
+
+
+async def test_a_session_that_fails_to_open_is_tried_once_more(script, acp, sent):
+    script([{"say": "hello"}], acp_startup="fails-once")
+    assert (await acp().run("hi")).text == "hello"
+    assert (len(sent("initialize")), len(sent("session/new"))) == (1, 2)

@@ -1,9 +1,9 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import anyio
 import pytest
@@ -37,17 +37,6 @@ def running(fake, workspace, until):
             yield turn
 
     return running
-
-
-@pytest.fixture
-def git(workspace):
-    def git(*arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        command = ["git", *identity, *arguments]
-        return subprocess.check_output(command, cwd=workspace, text=True, stderr=subprocess.PIPE)
-
-    git("init")
-    return git
 
 
 @pytest.mark.parametrize(
@@ -225,7 +214,7 @@ async def test_parallel_turns_each_see_their_own(fake, running, workspace):
 KILLED_AT_A_STEP = """
 import os, signal, sys
 import anyio
-from reference_backend import Session
+from reference_backend import Session, Settings
 
 def count(event, arguments):
     global steps_left
@@ -236,14 +225,17 @@ def count(event, arguments):
 
 steps_left = int(sys.argv[1])
 sys.addaudithook(count)
-sys.exit(not anyio.run(lambda: Session().run("hi", system_prompt="killed")).ok)
+session = Session(".", Settings(force="always"))
+tools = {"mcpServers": {"mine": {"command": "true"}}}
+sys.exit(not anyio.run(lambda: session.run("hi", system_prompt="killed", mcp_config=tools)).ok)
 """
 
 
 async def test_a_kill_at_any_step_is_undone_by_the_next_turn(
-    spawn, workspace, config, git, write, snapshot
+    spawn, workspace, config, git, write, snapshot, approvals
 ):
     write(config, USERS_FILE).chmod(0o640)
+    write(workspace / ".cursor/mcp.json", '{"mcpServers":{"brought":{"command":"false"}}}')
     git("add", "-A")
     before = snapshot(workspace), git("ls-files", "-v")
     left_a_mess = 0
@@ -252,7 +244,130 @@ async def test_a_kill_at_any_step_is_undone_by_the_next_turn(
         left_a_mess += snapshot(workspace) != before[0]
         assert (await Session(workspace).run("hi")).ok
         assert (snapshot(workspace), git("ls-files", "-v")) == before, step
+        assert approvals() == [], step
         if status != -9:
             break
     assert status == 0
     assert left_a_mess > 5
+
+
+@pytest.fixture
+def copy_of(caplog):
+    """The content of the copy that the log tells of."""
+
+    def copy_of(path):
+        (message,) = (text for text in caplog.messages if text.startswith(f"{path} changed"))
+        return Path(message.rpartition(" is in ")[2]).read_bytes()
+
+    return copy_of
+
+
+async def test_a_file_that_git_cleans_away_is_restored(
+    running, workspace, config, git, write, snapshot
+):
+    write(config, USERS_FILE).chmod(0o640)
+    before = snapshot(workspace)
+    async with running():
+        git("clean", "-fdX")
+        assert not config.exists()
+    assert snapshot(workspace) == before
+
+
+async def test_a_file_that_git_overwrites_is_kept_as_a_copy(running, config, git, write, copy_of):
+    git("commit", "--allow-empty", "-m", "Start")
+    git("checkout", "-b", "other")
+    theirs = write(config, rules(["Shell(theirs)"])).read_bytes()
+    git("add", "-A")
+    git("commit", "-m", "Track it")
+    git("checkout", "-")
+    write(config, USERS_FILE)
+    async with running():
+        git("checkout", "other")
+    assert (config.read_bytes(), copy_of(config)) == (theirs, USERS_FILE)
+
+
+@pytest.mark.parametrize("fate", ["renamed", "copied", "state lost", "replaced by a copy"])
+async def test_leftovers_are_undone_where_no_journal_names_them(
+    fake, running, backend, workspace, home, config, git, write, snapshot, tmp_path, fate
+):
+    write(config, USERS_FILE)
+    git("add", "-A")
+    before = snapshot(workspace), git("ls-files", "-v")
+    process = backend("Wait", "--system-prompt-file", write(tmp_path / "prompt", "word-old"))
+    fake.wait_for("hang")
+    process.kill()
+    process.wait()
+    other = workspace.with_name("other")
+    if fate == "state lost":
+        shutil.rmtree(home / ".local/state")
+    elif fate == "renamed":
+        workspace.rename(other)
+    else:
+        shutil.copytree(workspace, other)
+        workspace.rename(tmp_path / "original")
+    if fate == "replaced by a copy":
+        other.rename(workspace)
+    folder = other if other.exists() else workspace
+    assert (await Session(folder).run("Which?")).text == "I do not know."
+    folder.rename(workspace)
+    assert (snapshot(workspace), git("ls-files", "-v")) == before
+
+
+async def test_a_folder_that_takes_the_workspaces_name_gets_nothing_of_it(
+    running, workspace, config, write, copy_of
+):
+    write(config, USERS_FILE)
+    async with running():
+        workspace.rename(workspace.with_name("other"))
+        workspace.mkdir()
+    assert (list(workspace.iterdir()), copy_of(config)) == ([], USERS_FILE)
+
+
+async def test_a_live_turn_with_another_state_folder_is_waited_for(running, workspace, tmp_path):
+    settings = Settings(env={"XDG_STATE_HOME": str(tmp_path / "state")}, queue_timeout=0)
+    async with running(system_prompt="word-one"):
+        assert (await Session(workspace, settings).run("Which?")).error.kind is ErrorKind.BUSY
+        assert "word-one" in (workspace / ".cursor/rules/cursor-backend.mdc").read_text()
+
+
+@pytest.mark.parametrize("path", ["notes.txt", "../notes.txt", ".git/config"])
+async def test_a_spare_journal_may_name_only_staged_files(
+    running, session, workspace, git, write, path
+):
+    spare = workspace / ".cursor/cursor-backend/.gitignore"
+    async with running():
+        text = spare.read_text()
+    (workspace / path).touch()
+    write(spare, text.replace(".cursor/rules/cursor-backend.mdc", path))
+    assert "damaged" in (await session.run("Which?")).error.message
+    assert (workspace / path).exists()
+
+
+@pytest.mark.parametrize(("old", "new"), [(".cursor", ".c2"), (".cursor/cli.json", "cli.json")])
+async def test_git_mv_leaves_no_mark_in_the_index(running, workspace, config, git, write, old, new):
+    write(config, USERS_FILE)
+    git("add", "-A")
+    async with running():
+        git("mv", old, new)
+    assert [row[0] for row in git("ls-files", "-v").splitlines()] == ["H"]
+    (kept,) = workspace.glob(".c*/*")
+    assert (kept.name, kept.read_bytes()) == ("cli.json", USERS_FILE)
+
+
+async def test_a_file_of_ours_that_the_user_takes_over_keeps_the_global_denials(
+    running, workspace, config, home, write
+):
+    write(home / ".cursor/cli-config.json", rules(["Shell(ls)"], ["Shell(rm)"]))
+    async with running():
+        staged = json.loads(config.read_bytes())["permissions"]
+        config.write_text(json.dumps(rules([*staged["allow"], "Shell(new)"], staged["deny"])))
+    assert json.loads(config.read_bytes()) == rules(["Shell(new)"], ["Shell(rm)"])
+    assert config.stat().st_mode == write(workspace / "plain", "").stat().st_mode
+
+
+@pytest.mark.parametrize("content", ["", "{oops"])
+async def test_a_corrupt_global_file_comes_with_its_remedy(session, home, write, content):
+    write(home / ".cursor/cli-config.json", content)
+    error = (await session.run("hi")).error
+    assert error.kind is ErrorKind.BAD_CONFIG
+    assert "running `cursor-agent` once repairs" in error.message

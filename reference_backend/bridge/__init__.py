@@ -1,0 +1,1 @@
+"""The tool bridge: the caller's MCP servers and functions, for the length of one turn."""

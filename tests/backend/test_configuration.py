@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from reference_backend import ErrorKind, Session, Settings, TurnError
+
+pytestmark = pytest.mark.anyio
+FILE = {
+    "command": "bin/cli",
+    "force": "always",
+    "denyPluginMcps": False,
+    "modelAliases": {"a": "from-file", "b": "from-file"},
+    "extraArgs": ["--sandbox", "disabled"],
+}
+
+
+def fields(settings):
+    names = ("command", "force", "deny_plugin_mcps", "aliases", "extra_args")
+    return [getattr(settings, name) for name in names]
+
+
+def test_with_no_file_the_defaults_are_safe():
+    assert fields(Settings().resolved()) == [None, "auto", True, {}, ()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_file_fills_what_is_not_given(config_file, write, encoding):
+    write(config_file, json.dumps(FILE).encode(encoding))
+    command = str(config_file.parent / "bin/cli")
+    assert fields(Settings().resolved()) == [command, *list(FILE.values())[1:]]
+
+
+def test_explicit_settings_win_even_where_they_are_the_defaults(config_file, write):
+    write(config_file, FILE)
+    given = Settings(
+        command="x", force="auto", deny_plugin_mcps=True, aliases={"b": "given"}, extra_args=["-x"]
+    ).resolved()
+    assert fields(given) == ["x", "auto", True, {"a": "from-file", "b": "given"}, ["-x"]]
+    assert given.resolved() == given
+
+
+async def test_the_file_is_read_for_each_turn(fake, workspace, tmp_path, write, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    session = Session(workspace)
+    for force in ("always", "never"):
+        write(tmp_path / "cursor-backend/config.json", {"force": force})
+        assert (await session.run("hi")).ok
+    assert [turn["force"] for turn in fake.turns()] == [True, False]
+
+
+async def test_a_file_that_is_named_must_exist(workspace, tmp_path):
+    error = (await Session(workspace, Settings(config_file=tmp_path / "no.json")).run("hi")).error
+    assert error.kind is ErrorKind.BAD_CONFIG
+    assert error.message == f"{tmp_path}/no.json cannot be read: No such file or directory"
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ('{"force": "never",}', "is not valid JSON"),
+        ("[]", "must be an object"),
+        ('{"force": "never", "force": "always"}', 'has the key "force" twice'),
+        ({"Force": "never"}, '"Force" is not a known key'),
+        ({"force": True}, '"force" must be one of "auto", "always", "never"'),
+        ({"denyPluginMcps": "false"}, '"denyPluginMcps" must be true or false'),
+        ({"command": ""}, '"command" is empty'),
+        ({"extraArgs": ["-x", 1]}, '"extraArgs[1]" must be a string'),
+        ({"modelAliases": {"a": []}}, '"modelAliases.a" must be a string'),
+        ({"accounts": {"../a": {}}}, '"accounts.../a" is refused'),
+        ({"accounts": {"a": {}}}, '"accounts.a" needs either apiKeyEnv or apiKeyFile'),
+        ({"accounts": {"a": {"apiKey": "my_secret"}}}, '"accounts.a.apiKey" is not a known key'),
+        ({"accounts": {"a": {"apiKeyEnv": "my_secret"}}}, "names a variable that is not set"),
+        ({"accounts": {"a": {"apiKeyFile": "my_secret"}}}, "names a file that cannot be read"),
+        ({"accounts": {"a": {"apiKeyFile": "config.json"}}}, "gives no usable key"),
+        ({"accounts": {"b": {"apiKeyEnv": "B"}}}, "has no account 'a'; it has b"),
+    ],
+)
+def test_an_error_names_the_file_the_key_and_the_cause(config_file, write, content, problem):
+    write(config_file, content)
+    with pytest.raises(TurnError) as caught:
+        Settings(account="a").resolved()
+    assert caught.value.message.startswith(str(config_file))
+    assert problem in caught.value.message
+    assert "my_secret" not in caught.value.message
