@@ -11,8 +11,12 @@ from .shapes import SOMETIMES, parent
 # Fields that depend on the model, the turn or the account, by the start of their kind's name.
 BY_CHANCE = {
     "result": r"usage\.reasoningTokens",
-    r"stream-json: \w+ToolCall": r"description|args\.(?!(path|command|pattern|url)$).*"
-    r"|.*\.(beforeFullFileContent|readRange|content|interleavedOutput|outputLocation)",
+    r"stream-json: \w+ToolCall": r"description|.*\.(interleavedOutput|outputLocation)",
+    "stream-json: readToolCall": r"result\.success\.(content|readRange)",
+    "stream-json: editToolCall": r"result\.success\.beforeFullFileContent",
+    # The model chooses which arguments to give, beyond the one that a tool cannot do without.
+    r"stream-json: (read|edit|shell)ToolCall": r"args\.(?!(path|command)$).*",
+    r"stream-json: (?!read|edit|shell)\w+ToolCall": r"args\..*",
     # Only a call that ran is sure to repeat its arguments.
     r"stream-json: \w+ToolCall (?!started|success)": r"args",
     "stream-json: interaction_query": r".*\.args\..*",

@@ -10,6 +10,8 @@ from .changes import ADDITIVE, BREAKING, LEVELS, NOTICE, UNOBSERVED, Change
 from .host_use import HostUse
 
 LONGEST_LINE = 400
+# A run without a login leaves so much unobserved that it would hide the changes.
+MOST_UNOBSERVED = 12
 # GitHub refuses a step summary over 1 MiB.
 MOST_ROWS = 200
 HEADINGS = {
@@ -91,7 +93,9 @@ def _closing(report: Report) -> list[str]:
 def text(report: Report) -> str:
     parts = ["\n".join(_sides(report))]
     for title, changes in _sections(report).items():
-        lines = (cut(one_line(f"{c.subject} -- {c.detail}"), LONGEST_LINE) for c in changes)
+        lines = [cut(one_line(f"{c.subject} -- {c.detail}"), LONGEST_LINE) for c in changes]
+        if changes[0].level == UNOBSERVED and len(lines) > MOST_UNOBSERVED:
+            lines[MOST_UNOBSERVED:] = [f"and {len(lines) - MOST_UNOBSERVED} more; see --json"]
         parts.append("\n  ".join([f"{title}:", *lines]))
     return "\n\n".join([*parts, *_closing(report)])
 

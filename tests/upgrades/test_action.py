@@ -1,0 +1,46 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+STEPS = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+
+
+def test_actionlint_accepts_the_workflow_and_its_use_of_the_action(tmp_path):
+    if not shutil.which("actionlint"):
+        pytest.skip("actionlint is not on PATH")
+    workflow = (ROOT / "examples/github/cursor-gate.yml").read_text()
+    # It checks an action's inputs only where the action is in the same repository.
+    local, count = re.subn(r"OWNER/cursor-conformance@COMMIT", "./", workflow)
+    for folder in (".git", ".github/workflows"):
+        (tmp_path / folder).mkdir(parents=True)
+    shutil.copy(ROOT / "action.yml", tmp_path)
+    (tmp_path / ".github/workflows/example.yml").write_text(workflow)
+    (tmp_path / ".github/workflows/local.yml").write_text(local)
+    done = subprocess.run(["actionlint"], cwd=tmp_path, capture_output=True, text=True)
+    assert (count, done.returncode, done.stdout) == (1, 0, "")
+
+
+def test_no_expression_is_written_into_a_script():
+    scripts = [step["run"] for step in STEPS if "run" in step]
+    assert scripts and not any("${{" in script for script in scripts)
+
+
+def test_the_gate_step_fails_with_a_summary_and_keeps_the_recording(desk, baseline):
+    [step] = [step for step in STEPS if step.get("id") == "gate"]
+    (desk.folder / "cursor-conformance").symlink_to(Path(sys.executable).parents[1])
+    pinned = shutil.copytree(baseline, desk.folder / "my $(baseline)")
+    cli = desk.fake("cli", lacks_flags=["--yolo"]).path
+    inputs = {"baseline": pinned, "cli": cli, "no-login": "true", "host": "", "api-key": ""}
+    env = {name: inputs[re.search(r"inputs\.(\S+)", v)[1]] for name, v in step["env"].items()}
+    env |= {"RUNNER_TEMP": desk.folder, "GITHUB_OUTPUT": "output", "GITHUB_STEP_SUMMARY": "summary"}
+    command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+    assert subprocess.run(command, cwd=desk.folder, env=desk.env | env).returncode == 1
+    assert "| `flag --yolo` | `is gone` |" in (desk.folder / "summary").read_text()
+    kept = (desk.folder / "output").read_text().strip().removeprefix("folder=")
+    assert Path(kept, "recording/profile.yaml").is_file()

@@ -1,0 +1,75 @@
+import shlex
+import string
+
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from cursor_conformance.upgrades import prompts
+from cursor_conformance.upgrades.scrubbing import Scrubber
+
+ALPHABET = string.ascii_letters + string.digits + "_-"
+PLACES = ("key", "variable", "argv", "header", "proxy", "reply", "skill", "email", "home")
+# The place is spelled in each, so that no two are the same and none is an ordinary word.
+SECRETS = st.fixed_dictionaries(
+    {
+        place: st.text(ALPHABET, min_size=8, max_size=24).map(f"{place}7x".__add__)
+        for place in PLACES
+    }
+)
+SEEDED = {"derandomize": True, "database": None, "deadline": None}
+
+
+def leak(secret):
+    return (
+        f"{secret['key']} {secret['variable']} --auth-token {secret['argv']} "
+        f"-H X-Api-Key: {secret['header']} ({secret['proxy']}) "
+        f"{secret['email']}@corp.example /Users/{secret['home']}/x"
+    )
+
+
+def environment(secret):
+    return {
+        "CURSOR_API_KEY": secret["key"],
+        "DEPLOY_TOKEN": secret["variable"],
+        "HTTPS_PROXY": f"http://me:{secret['proxy']}@127.0.0.1:9",
+        "NO_PROXY": "127.0.0.1",
+    }
+
+
+def test_no_secret_reaches_a_file(shared_desk, baseline):
+    @settings(max_examples=2, phases=[Phase.generate], **SEEDED)
+    @given(SECRETS)
+    def check(secret):
+        skills = [{"name": secret["skill"], "description": "(user skill)"}]
+        steps = [
+            {"say": f"{secret['reply']} {leak(secret)}"},
+            {"event": {"type": "debug", secret["key"]: secret["reply"]}},
+            {"event": {"sessionUpdate": "available_commands_update", "availableCommands": skills}},
+        ]
+        turns = [{"when": prompt, "steps": steps} for prompt in (prompts.PLAIN, prompts.TOOLS)]
+        fake = shared_desk.fake("cli", turns=turns)
+        header = shlex.quote(f"X-Api-Key: {secret['header']}")
+        body = f'echo {shlex.quote(leak(secret))} >&2\nexec {fake.path} -H {header} "$@"'
+        argv = ["--baseline", baseline, "--cli", shared_desk.wrapper("leaky", body)]
+        argv += ["--out", "out/recording", "--json", "out/a.json", "--markdown", "out/a.md"]
+        done = shared_desk.run("gate", *argv, env=environment(secret))
+        assert done.returncode == 0, done.stderr
+        files = [path.read_text() for path in shared_desk.folder.glob("out/**/*.*")]
+        assert len(files) == 3 and all("[redacted]" in text for text in files)
+        written = "".join([*files, done.stdout, done.stderr])
+        assert [place for place in PLACES if secret[place] in written] == []
+
+    check()
+
+
+@settings(max_examples=60, **SEEDED)
+@given(SECRETS)
+def test_a_secret_is_removed_from_keys_and_from_earlier_texts(secret):
+    data = {secret["key"]: [secret["argv"], secret["header"]], "later": leak(secret)}
+    scrubbed = str(Scrubber(environment(secret), {}).data(data))
+    assert [place for place in PLACES if secret[place] in scrubbed] == []
+
+
+def test_ids_times_and_folders_are_normalised():
+    text = "/srv/me/a /srv/men 0b5f1c1e-8f3a-4c1d-9e2b-7a6d5c4b3a21 2026-11-22T10:00:00.1Z"
+    assert Scrubber({}, {"/srv/me": "~"}).text(text) == "~/a /srv/men <id> <time>"

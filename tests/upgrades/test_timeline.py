@@ -1,0 +1,82 @@
+"""The changes that Cursor is reported to have made, replayed between two stand-ins."""
+
+import pytest
+
+from fake_cursor_agent.profiles import load_profile
+
+ASSUMED = {"evidence": "assumed"}
+RETIRED = ["opus-4.1", "sonnet-4.6-thinking", "composer-1", "grok-4.5-fast-xhigh"]
+OLD_QUIRKS = {
+    "help-name": "cursor-agent",
+    "trust-gate": False,
+    "acp-takes-mcp-servers": False,
+    "acp-load": "silent",
+    "strict-project-config": False,
+}
+
+
+@pytest.fixture(scope="module")
+def old(shared_desk):
+    old_format = load_profile()["options"]["--output-format"] | {"default": "stream-json"}
+    profile = shared_desk.profile(
+        "old-profile",
+        OLD_QUIRKS,
+        options={"--output-format": old_format, "--yolo": None},
+        commands={"chat": {"about": "Start a chat"} | ASSUMED},
+    )
+    fake = shared_desk.fake("old-cli", profile, models=["auto", *RETIRED])
+    return shared_desk.record(fake.path, "old")
+
+
+@pytest.fixture(scope="module")
+def gated(shared_desk, old):
+    profile = shared_desk.profile("new-profile", {"trust-needs-print": True})
+    fake = shared_desk.fake("new-cli", profile, says_version="2026.06.12-19-59-36-f6aba9a")
+    argv = ["--baseline", old, "--cli", fake.path, "--out", "new"]
+    return shared_desk.compare("gate", *argv, usage={"account": "free"})
+
+
+@pytest.mark.parametrize(
+    ("subject", "level"),
+    [
+        ("flag --output-format: default", "breaking"),
+        ("name in --help", "notice"),
+        *((f"model {model}", "breaking") for model in RETIRED),
+        ("model cursor-grok-4.5-high-fast", "additive"),
+        ("print without --trust: runs in a new workspace", "breaking"),
+        ("flag --yolo", "additive"),
+        ("usage: reply: planUsage.limit", "breaking"),
+        ("--trust without --print: is accepted", "breaking"),
+        ("command chat", "breaking"),
+        ("flag --version: format", "breaking"),
+        ("print without --trust: answers a bad --model", "breaking"),
+        ("acp with mcpServers: connects over HTTP", "additive"),
+        ("acp session/load: replays history", "additive"),
+        ("cli.json with other settings: is accepted", "breaking"),
+        # The reply leaves out a zero, so its absence proves nothing.
+        ("usage: reply: planUsage.remaining", "not-observed"),
+    ],
+)
+def test_a_change_has_its_class(gated, subject, level):
+    assert (gated.returncode, gated.levels[subject]) == (1, level)
+
+
+def test_the_changes_that_were_undone(shared_desk, gated, baseline):
+    levels = shared_desk.compare("diff", "new", baseline).levels
+    assert levels["--trust without --print: is accepted"] == "additive"
+    assert levels["flag --version: format"] == "breaking"
+
+
+def test_an_unknown_trust_flag_and_a_renamed_usage_field(desk, baseline):
+    fake = desk.fake("cli", desk.profile("profile", options={"--trust": None}))
+    argv = ["--baseline", baseline, "--cli", fake.path]
+    levels = desk.compare("gate", *argv, usage={"rename": "planUsage"}).levels
+    assert levels["flag --trust"] == levels["usage: reply: planUsage"] == "breaking"
+    assert levels["usage: reply: planUsageV2"] == "additive"
+    assert levels["result: result/success"] == "not-observed"
+    assert not any("--force" in call.argv for call in fake.calls())
+
+
+def test_a_recording_of_a_recording_is_the_same(shared_desk, old):
+    again = shared_desk.record(shared_desk.fake("replayed", old).path, "again")
+    assert (again / "profile.yaml").read_text() == (old / "profile.yaml").read_text()
