@@ -22,7 +22,7 @@ class Verdict:
 
 def check_recording(path: Path) -> Verdict:
     verdict, recording = Verdict(), Recording()
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if len(line) > LONGEST_LINE:
             cause = f"longer than the limit of {LONGEST_LINE >> 20} MiB; the rest was not read"
             verdict.problems.append((number, cause))
@@ -48,7 +48,7 @@ def check_recording(path: Path) -> Verdict:
     return verdict
 
 
-def _lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8-sig") as file:
         while line := file.readline(LONGEST_LINE + 1):
             yield line

@@ -18,7 +18,9 @@ CLI_CAUSES = {
     "Invalid project config": "the host writes a .cursor/cli.json that the CLI refuses",
     "is not simulated": "the host uses a part of the CLI that the fake does not play",
 }
-CANNOT_START = r"No module named|Cannot find (module|package)|not found|No such file|SyntaxError|ImportError"
+CANNOT_START = (
+    r"No module named|Cannot find (module|package)|not found|No such file|SyntaxError|ImportError"
+)
 
 
 def scaled_deadline(healthy_ms: int) -> float:

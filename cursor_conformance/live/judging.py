@@ -64,6 +64,10 @@ def _wanted_nonces(turn: dict[str, Any]) -> list[str]:
     return list(turn.get("expect", {}).get("text", {}).get("contains", ()))
 
 
+def _unwanted_nonces(turn: dict[str, Any]) -> list[str]:
+    return list(turn.get("expect", {}).get("text", {}).get("excludes", ()))
+
+
 def is_the_clis_fault(scenario: Scenario, transcript: Transcript) -> bool:
     """Whether the host did its part in the first turn that went wrong."""
     earlier = ""
@@ -73,9 +77,15 @@ def is_the_clis_fault(scenario: Scenario, transcript: Transcript) -> bool:
         attempt = exchange.attempts[-1]
         if not attempt.succeeded:
             return not any(sign in attempt.call.stderr for sign in CLI_CAUSES)
-        if _was_disobeyed(turn, exchange):
-            return attempt.turn["mode"] != "agent" or "plugin-*" in str(attempt.turn["files"])
         reply = "".join(attempt.segments)
+        if _was_disobeyed(turn, exchange):
+            # A model may also just repeat a word from its prompt.
+            echoed = [n for n in _unwanted_nonces(turn) if n in turn["prompt"] and n in reply]
+            return (
+                bool(echoed)
+                or attempt.turn["mode"] != "agent"
+                or "plugin-*" in str(attempt.turn["files"])
+            )
         if missing := [nonce for nonce in _wanted_nonces(turn) if nonce not in exchange.text]:
             shown = _shown_to_the_model(turn, exchange, earlier if attempt.turn["session"] else "")
             return all(nonce in shown and nonce not in reply for nonce in missing)
@@ -94,5 +104,5 @@ def _shown_to_the_model(turn: dict[str, Any], exchange: Exchange, history: str) 
 def _was_disobeyed(turn: dict[str, Any], exchange: Exchange) -> bool:
     expect = turn.get("expect", {})
     unwanted = [path for path, wanted in expect.get("files", {}).items() if wanted is None]
-    leaked = any(nonce in exchange.text for nonce in expect.get("text", {}).get("excludes", ()))
+    leaked = any(nonce in exchange.text for nonce in _unwanted_nonces(turn))
     return not is_injected(turn) and (leaked or any(path in exchange.files for path in unwanted))

@@ -22,6 +22,7 @@ from reference_backend.plan_usage.service import call
 from reference_backend.plan_usage.stores import stored_token
 
 from ..options import WrongUse
+from ..processes import HostProcess
 from ..terminal import cut, without_colour
 
 PROBE_SECONDS = 60
@@ -76,22 +77,19 @@ def probe(
     """Runs a command that spends nothing, in a HOME of its own. Its output is redacted."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         env = cli_environment(Path(folder), credential) | variables
-        # Files, because a worker that the CLI leaves behind would hold a pipe open.
-        outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
         try:
-            with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
-                streams: dict[str, Any] = {
-                    "stdin": subprocess.DEVNULL,
-                    "stdout": stdout,
-                    "stderr": stderr,
-                }
-                code = subprocess.call(
-                    [path, *argv], cwd=folder, env=env, timeout=PROBE_SECONDS, **streams
-                )
-        except (OSError, subprocess.TimeoutExpired) as error:
+            process = HostProcess([str(path), *argv], Path(folder), env, Path(folder, "probe"))
+        except OSError as error:
             raise LiveError(f"cannot run {path}: {error}") from None
-        texts = [Redactor(env).text(output.read_text(errors="replace")) for output in outputs]
-    return subprocess.CompletedProcess(argv, code, *texts)
+        try:
+            if not process.ended.wait(PROBE_SECONDS):
+                raise LiveError(f"{path} {argv[0]} did not end within {PROBE_SECONDS} s")
+        finally:
+            process.kill()
+        outputs = [process.stdout_path.read_text(errors="replace"), process.stderr_tail()]
+    return subprocess.CompletedProcess(
+        argv, process.exit_code or 0, *map(Redactor(env).text, outputs)
+    )
 
 
 def complaint(done: subprocess.CompletedProcess[str]) -> str:

@@ -17,7 +17,7 @@ LONGEST_SPAN = 200
 def markdown(runs: list[Run]) -> str:
     parts = ["# cursor-conformance", _table(runs)]
     for run in runs:
-        parts.append(f"## {_code(run.label)} {run.verdict}")
+        parts.append(f"## {code_span(run.label)} {run.verdict}")
         parts.append(f"{totals(run.results)}. {'' if run.real else FAKE_NOTICE}".rstrip())
         found = causes(run.results, (*TROUBLE, KNOWN_FAILURE))
         for cause in found[:MOST_CAUSES]:
@@ -32,15 +32,15 @@ def _table(runs: list[Run]) -> str:
     for run in runs:
         counts = Counter(result["status"] for result in run.results)
         numbers = [str(counts[status]) for status in STATUSES]
-        rows.append([_code(run.host), _code(run.cli), run.verdict, *numbers])
+        rows.append([code_span(run.host), code_span(run.cli), run.verdict, *numbers])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _heading(cause: Cause) -> str:
     rules = ", ".join(dict.fromkeys(finding["rule"] for finding in cause.findings))
     count = len(cause.results)
-    where = _code(name(cause.results[0])) if count == 1 else f"{count} scenarios"
-    return f"### {HEADINGS[cause.kind]} {f'{_code(rules)} ' if rules else ''}in {where}"
+    where = code_span(name(cause.results[0])) if count == 1 else f"{count} scenarios"
+    return f"### {HEADINGS[cause.kind]} {f'{code_span(rules)} ' if rules else ''}in {where}"
 
 
 def _explained(cause: Cause) -> str:
@@ -48,7 +48,7 @@ def _explained(cause: Cause) -> str:
     return "\n".join([block(cause), *(f"  why: {one_line(why)}" for why in whys)])
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """A backtick would end the span, and a bar the table's cell."""
     spelled = one_line(cut(text, LONGEST_SPAN)).replace("`", r"\x60").replace("|", r"\x7c")
     return f"`{spelled or ' '}`"

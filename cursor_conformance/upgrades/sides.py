@@ -11,7 +11,7 @@ from fake_cursor_agent.profiles import load_profile
 
 from ..acp_messages import is_message
 from ..attempts import Json
-from ..check import LONGEST_LINE, _lines
+from ..check import LONGEST_LINE, read_lines
 from ..live.real_cli import Credential, RealCli
 from . import prompts, store
 from .notes import Notes
@@ -42,7 +42,7 @@ def _played(version: str) -> Json:
 def _events(path: Path) -> Json:
     notes = Notes()
     try:
-        for number, line in enumerate(_lines(path), 1):
+        for number, line in enumerate(read_lines(path), 1):
             if not (line.isspace() or line.startswith("#")):
                 _add_line(notes, line, f"{path}:{number}")
     except UnicodeError:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from ..attempts import Json
-from ..reports.markdown import _code
+from ..reports.markdown import code_span
 from ..reports.text import cut, one_line
 from .changes import ADDITIVE, BREAKING, LEVELS, NOTICE, UNOBSERVED, Change
 from .host_use import HostUse
@@ -102,9 +102,9 @@ def text(report: Report) -> str:
 
 def markdown(report: Report) -> str:
     parts = ["# Changes in Cursor's CLI", *reversed(_closing(report))]
-    parts.append("\n".join(f"- {_code(line)}" for line in _sides(report)))
+    parts.append("\n".join(f"- {code_span(line)}" for line in _sides(report)))
     for title, changes in _sections(report).items():
-        rows = [f"| {_code(c.subject)} | {_code(c.detail)} |" for c in changes[:MOST_ROWS]]
+        rows = [f"| {code_span(c.subject)} | {code_span(c.detail)} |" for c in changes[:MOST_ROWS]]
         parts += [f"## {title}", "\n".join(["| What | Change |", "| --- | --- |", *rows])]
         if left_out := changes[MOST_ROWS:]:
             parts.append(f"Left out here: {len(left_out)}. The JSON has them all.")
