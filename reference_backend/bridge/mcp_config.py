@@ -50,20 +50,26 @@ def _server(node: Node, expanded: Callable[[Node], str]) -> Server:
         raise node.bad("needs either a command or a url")
     found = node.members((*(_REMOTE if "url" in keys else _STDIO), *_COMMON))
 
-    def table(key: str) -> dict[str, str]:
-        return {n: expanded(v) for n, v in found[key].members().items()} if key in found else {}
+    def table(key: str, read: Callable[[Node], str]) -> dict[str, str]:
+        return {n: read(v) for n, v in found[key].members().items()} if key in found else {}
+
+    def header(node: Node) -> str:
+        value = expanded(node).strip()
+        if not (value.isascii() and value.isprintable()):
+            raise node.bad("has a character that no header may hold, such as a no-break space")
+        return value
 
     if "command" in found:
         if "type" in found:
             found["type"].choice(["stdio"])
         found["command"].text()
         args = [expanded(item) for item in found["args"].items()] if "args" in found else []
-        return Stdio(expanded(found["command"]), args, table("env"))
+        return Stdio(expanded(found["command"]).strip(), args, table("env", expanded))
     kind = found["type"].choice(_REMOTE_TYPES) if "type" in found else "http"
     url = expanded(found["url"]).strip()
     if not url.startswith(("http://", "https://")):
         raise found["url"].bad("must start with http:// or https://")
-    return Remote("sse" if kind == "sse" else "http", url, table("headers"))
+    return Remote("sse" if kind == "sse" else "http", url, table("headers", header))
 
 
 def _expanded(node: Node, variables: Mapping[str, str]) -> str:

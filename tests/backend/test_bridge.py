@@ -249,6 +249,7 @@ async def test_a_turn_started_by_a_servers_process_fails_at_once(script, workspa
         (servers(a={"command": "x", "cwd": "/"}), '"mcpServers.a.cwd" is not a known key'),
         (servers(a={"command": "${UNSET}"}), "uses the variable UNSET, which is not set"),
         (servers(a={"url": "ftp://my-secret"}), '"mcpServers.a.url" must start with http'),
+        (servers(a={"url": "http://h", "headers": {"A": "x\xa0my-secret"}}), "no header may hold"),
         (servers(**{"*": {"command": "x"}}), '"mcpServers.*" must be named'),
         (servers(**{"plugin-a": {"command": "x"}}), "not plugin-*"),
         (servers(host={"command": "x"}), "has the name of another server"),

@@ -7,7 +7,7 @@ import anyio
 import httpx
 import pytest
 
-from reference_backend import ErrorKind, Session, Settings, Started
+from reference_backend import ErrorKind, Session, Settings, Started, blocking
 from reference_backend.bridge import witness
 
 pytestmark = pytest.mark.anyio
@@ -95,11 +95,11 @@ async def test_a_function_that_fails_tells_the_log_and_not_the_model(script, ses
 
 
 @both_loops
-@pytest.mark.parametrize("kind", ["blocking", "waiting"])
+@pytest.mark.parametrize("kind", ["stuck", "waiting"])
 async def test_a_stuck_function_does_not_hold_up_a_cancel(script, session, workspace, caplog, kind):
     released = threading.Event()
 
-    def blocking():
+    def stuck():
         anyio.from_thread.run_sync(session.cancel)
         released.wait()
 
@@ -108,7 +108,7 @@ async def test_a_stuck_function_does_not_hold_up_a_cancel(script, session, works
         await anyio.sleep_forever()
 
     script([call(kind)])
-    result = await session.run("hi", functions=[blocking, waiting])
+    result = await session.run("hi", functions=[stuck, waiting])
     released.set()
     assert result.error.kind is ErrorKind.CANCELLED
     assert (list(workspace.iterdir()), caplog.messages) == ([], [])
@@ -190,10 +190,10 @@ async def test_a_function_takes_a_turn_in_the_same_workspace(
         result = await Session(workspace).run("Inner", system_prompt="word-inner")
         return f"heard:{result.text}"
 
-    def blocking():
-        return anyio.run(ask)
+    def ask_blocking():
+        return f"heard:{blocking.Session(workspace).run('Inner', system_prompt='word-inner').text}"
 
-    delegate = ask if kind == "async" else blocking
+    delegate = ask if kind == "async" else ask_blocking
     delegate.__name__ = "delegate"
     session = Session(workspace, transport=transport)
     result = await session.run("Outer", system_prompt="word-outer", functions=[delegate])

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -284,6 +285,23 @@ async def test_a_file_that_git_overwrites_is_kept_as_a_copy(running, config, git
     async with running():
         git("checkout", "other")
     assert (config.read_bytes(), copy_of(config)) == (theirs, USERS_FILE)
+
+
+@pytest.mark.parametrize("verb", ["checkout", "merge"])
+async def test_git_refuses_to_change_a_tracked_file_until_the_turn_ends(
+    running, config, git, write, verb
+):
+    for branch in ("one", "two"):
+        git("checkout", "-b", branch)
+        write(config, rules([f"Shell({branch})"]))
+        git("add", "-A")
+        git("commit", "-m", branch)
+    git("checkout", "one")
+    async with running():
+        with pytest.raises(subprocess.CalledProcessError):
+            git(verb, "two")
+    git(verb, "two")
+    assert json.loads(config.read_bytes()) == rules(["Shell(two)"])
 
 
 @pytest.mark.parametrize("fate", ["renamed", "copied", "state lost", "replaced by a copy"])
