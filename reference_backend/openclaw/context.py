@@ -1,0 +1,27 @@
+"""The parts of OpenClaw's configuration that the plugin forwards, as the backend's settings."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from .. import Settings
+from .exec_policy import has_full_access
+
+# Not argv, because `extraArgs` may hold a secret.
+VARIABLE = "CURSOR_BACKEND_OPENCLAW"
+
+
+def take_settings() -> Settings:
+    """Removes the variable, so that the CLI and its tools do not inherit it."""
+    context = json.loads(os.environ.pop(VARIABLE, "{}"))
+    # OpenClaw has held these against the schema in the plugin's manifest.
+    plugin: Mapping[str, Any] = context.get("plugin") or {}
+    return Settings(
+        command=os.path.expanduser(plugin["command"]) if "command" in plugin else None,
+        force=plugin.get("force"),
+        deny_plugin_mcps=plugin.get("denyPluginMcps"),
+        aliases=plugin.get("modelAliases", {}),
+        extra_args=plugin.get("extraArgs", ()),
+        full_access="policy" in context and has_full_access(context["policy"]),
+    )

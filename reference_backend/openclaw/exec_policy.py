@@ -1,0 +1,52 @@
+"""Would OpenClaw itself run any command on this machine, unasked? No I/O."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+Layer = Mapping[str, Any]
+
+LOCAL_HOSTS = ("auto", "gateway")
+_NAMES_OF_EXEC = ("exec", "bash", "group:runtime")
+_PROFILES_WITH_EXEC = ("full", "coding")
+
+
+def has_full_access(policy: Mapping[str, Any]) -> bool:
+    """`layers` are the global settings and then the agent's. `approvals` can only tighten them."""
+    layers: Sequence[Layer] = policy["layers"]
+    return (
+        _is_unasked(_merged([layer.get("exec") or {} for layer in layers]))
+        and _is_unasked(policy["approvals"])
+        and _last(layers, "sandbox", "off") == "off"
+        and _last(layers, "profile", "full") in _PROFILES_WITH_EXEC
+        and all(map(_offers_exec, layers))
+    )
+
+
+def _merged(sections: Sequence[Layer]) -> Layer:
+    merged: dict[str, Any] = {}
+    for section in sections:
+        merged |= section
+        if mode := merged.pop("mode", None):
+            merged |= {"security": "full" if mode == "full" else "allowlist", "ask": "off"}
+    return merged
+
+
+def _is_unasked(section: Layer) -> bool:
+    return (
+        section.get("security", "full") == "full"
+        and section.get("ask", "off") == "off"
+        and section.get("host", "auto") in LOCAL_HOSTS
+    )
+
+
+def _last(layers: Sequence[Layer], key: str, default: str) -> str:
+    return next((layer[key] for layer in reversed(layers) if layer.get(key)), default)
+
+
+def _offers_exec(layer: Layer) -> bool:
+    return _names_exec(layer.get("allow") or ["*"]) and not _names_exec(layer.get("deny") or [])
+
+
+def _names_exec(patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(n, each.strip().lower()) for each in patterns for n in _NAMES_OF_EXEC)

@@ -1,0 +1,92 @@
+"""A turn's events in the form that OpenClaw's `parseJsonlEvent` hook returns. No I/O."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from .. import (
+    ErrorKind,
+    Event,
+    Result,
+    TextDelta,
+    ThoughtDelta,
+    ToolFinished,
+    ToolStarted,
+    TurnError,
+    Usage,
+)
+
+Record = dict[str, Any]
+
+# OpenClaw fails a turn that prints over 20,000 lines, or a line of over 8 Mi characters.
+_SINGLE_LINES = 10_000
+_RECORDS_IN_A_BATCH = 100
+_ARGUMENT_CHARACTERS = 16_000
+
+
+class Output:
+    """Each line is a list of records: of one at first, and of many once lines run short."""
+
+    def __init__(self, write: Callable[[str], None]) -> None:
+        self._write = write
+        self._lines = 0
+        self._held: list[Record] = []
+
+    def add(self, record: Record) -> None:
+        self._held.append(record)
+        room = 1 if self._lines < _SINGLE_LINES else _RECORDS_IN_A_BATCH
+        if len(self._held) >= room or record["kind"] == "result":
+            self._write(json.dumps(self._held))
+            self._lines += 1
+            self._held.clear()
+
+
+def record_of(event: Event) -> Record | None:
+    match event:
+        case TextDelta():
+            return {"kind": "text", "text": event.text}
+        case ThoughtDelta():
+            return {"kind": "thinking", "text": event.text}
+        case ToolStarted():
+            arguments = {k: v for k, v in event.arguments.items() if _is_short(v)}
+            return {"kind": "toolStart", **_call(event), "args": arguments}
+        case ToolFinished():
+            outcome = ": ".join(filter(None, [event.status, event.reason]))
+            failed = event.status != "ok"
+            return {"kind": "toolResult", **_call(event), "isError": failed, "result": outcome}
+    return None
+
+
+def result_record(result: Result) -> Record:
+    record: Record = {"kind": "result", "text": result.text}
+    if result.session:
+        record["sessionId"] = result.session
+    if result.usage:
+        record["usage"] = _counts(result.usage)
+    if result.error:
+        record["errorText"] = _cause(result.error)
+    return record
+
+
+def _is_short(value: object) -> bool:
+    return len(json.dumps(value)) <= _ARGUMENT_CHARACTERS
+
+
+def _call(event: ToolStarted | ToolFinished) -> Record:
+    return {"toolCallId": event.id, "name": event.name}
+
+
+def _counts(usage: Usage) -> dict[str, int]:
+    counts = {
+        "input": usage.input,
+        "output": usage.output,
+        "cacheRead": usage.cache_read,
+        "cacheWrite": usage.cache_write,
+    }
+    return {name: count for name, count in counts.items() if count is not None}
+
+
+def _cause(error: TurnError) -> str:
+    # OpenClaw drops a chat id only on such words. Otherwise every later turn would fail too.
+    lost = error.kind is ErrorKind.CHAT_NOT_FOUND
+    return f"session not found: {error.message}" if lost else error.message

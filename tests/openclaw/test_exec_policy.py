@@ -1,0 +1,32 @@
+import pytest
+
+from reference_backend.openclaw.exec_policy import has_full_access
+
+FULL = {"security": "full", "ask": "off"}
+
+
+@pytest.mark.parametrize(
+    ("shared", "agent", "is_full"),
+    [
+        ({}, {}, True),
+        ({"exec": {"mode": "full"}, "profile": "coding"}, {"allow": ["group:runtime"]}, True),
+        ({"exec": {"mode": "auto"}}, {}, False),
+        ({"exec": {"mode": "ask"}}, {"exec": {"mode": "full"}}, True),
+        ({"exec": {"mode": "deny"}}, {"exec": {"timeoutSeconds": 5}}, False),
+        ({"exec": {"mode": "full"}}, {"exec": {"ask": "always"}}, False),
+        ({"exec": {"security": "allowlist"}}, {}, False),
+        ({"exec": {"host": "node"}}, {}, False),
+        ({"sandbox": "all"}, {}, False),
+        ({"sandbox": "all"}, {"sandbox": "off"}, True),
+        ({"profile": "messaging"}, {}, False),
+        ({"deny": ["Exec"]}, {"allow": ["*"]}, False),
+        ({}, {"allow": ["read"]}, False),
+    ],
+)
+def test_the_configuration(shared, agent, is_full):
+    assert has_full_access({"layers": [shared, agent], "approvals": FULL}) == is_full
+
+
+@pytest.mark.parametrize("stricter", [{"security": "allowlist"}, {"ask": "on-miss"}])
+def test_the_approvals_of_the_machine(stricter):
+    assert not has_full_access({"layers": [{}, {}], "approvals": FULL | stricter})

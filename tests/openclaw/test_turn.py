@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from cursor_conformance.pictures import png_holding
+from cursor_conformance.probe_http import HttpProbe
+from reference_backend.openclaw.context import VARIABLE
+from reference_backend.openclaw.stream import Output
+
+WORD = {"recall": r"word-\w+"}
+
+
+@pytest.fixture
+def turn(start, finish, tmp_path):
+    def turn(*flags, prompt="Hello", sessions=({},), **context):
+        file = tmp_path / "system.md"
+        file.write_text(f"Say motto-calm.\ncursor-backend-sessions: {json.dumps(sessions)}")
+        process = start("turn", "--system-prompt-file", file, *flags, stdin=prompt, **context)
+        return [record for line in finish(process) for record in line]
+
+    return turn
+
+
+def test_the_records_of_a_turn(turn, fake):
+    steps = [{"think": "hm"}, {"say": "one"}, {"shell": "ls"}, {"read": "missing"}]
+    usage = {"input": 1, "output": 2, "cache_read": 3, "cache_write": 4}
+    fake.script({"turns": [{"steps": steps, "usage": usage}]})
+    thought, text, started, ran, _, failed, result = turn()
+    assert [thought, text] == [{"kind": "thinking", "text": "hm"}, {"kind": "text", "text": "one"}]
+    assert (started["kind"], started["args"]["command"]) == ("toolStart", "ls")
+    assert (ran["toolCallId"], ran["isError"]) == (started["toolCallId"], False)
+    assert (failed["kind"], failed["isError"]) == ("toolResult", True)
+    assert result == {
+        "kind": "result",
+        "text": "one",
+        "sessionId": fake.turns()[0]["session"],
+        "usage": {"input": 1, "output": 2, "cacheRead": 3, "cacheWrite": 4},
+    }
+
+
+def test_the_system_prompt_arrives_without_the_plugins_line(turn, script, fake):
+    script([{"recall": r"motto-\w+"}])
+    assert turn()[-1]["text"] == "motto-calm"
+    assert "cursor-backend-sessions" not in str(fake.turns())
+    assert VARIABLE not in fake.calls()[-1].env
+
+
+def test_a_chat_resumes_and_a_lost_one_is_named(turn, script):
+    script([{"say": "noted"}], [WORD])
+    chat = turn(prompt="Remember word-kept")[-1]["sessionId"]
+    assert turn("--resume", chat)[-1]["text"] == "word-kept"
+    lost = turn("--resume", "00000000-0000-4000-8000-000000000000")[-1]
+    assert lost["errorText"].startswith("session not found: ")
+    assert "sessionId" not in lost
+
+
+def test_a_failure_has_the_cause(turn, script):
+    script([{"say": "partial"}, {"stderr": "the disk is on fire"}, {"exit": 3}])
+    assert "the disk is on fire" in turn()[-1]["errorText"]
+
+
+@pytest.mark.parametrize(
+    ("level", "effort"), [("adaptive", "high"), ("minimal", "low"), ("max", "extra-high")]
+)
+def test_openclaws_own_levels(turn, fake, level, effort):
+    turn("--model", "gpt-5.5-high", f"--thinking={level}")
+    assert fake.turns()[0]["model"] == f"gpt-5.5-{effort}"
+
+
+@pytest.mark.parametrize(
+    ("sessions", "force", "is_read_only"),
+    [
+        ([{}], True, False),
+        ([{"permissionMode": "full"}], True, False),
+        ([{"permissionMode": "workspace"}], False, False),
+        ([{"permissionMode": "read-only"}, {}], False, True),
+        ([{"execHost": "node"}], False, False),
+        ([], False, False),
+    ],
+)
+def test_a_session_only_tightens(turn, fake, sessions, force, is_read_only):
+    turn(sessions=sessions)
+    [taken] = fake.turns()
+    assert (taken["force"], taken["mode"] == "ask") == (force, is_read_only)
+
+
+def test_a_side_question_stays_out_of_the_workspace(turn, fake, workspace):
+    turn("--execution-mode=side-question", plugin={"force": "always"})
+    [taken] = fake.turns()
+    assert (taken["mode"], taken["force"]) == ("ask", False)
+    assert taken["workspace"] != str(workspace)
+
+
+def test_an_image_is_given_once(turn, script, fake, tmp_path):
+    script([WORD])
+    (image := tmp_path / "outside.png").write_bytes(png_holding("word-picture"))
+    assert turn("--image", image, prompt=f"Look\n\n{image}")[-1]["text"] == "word-picture"
+    assert str(image) not in fake.turns()[0]["prompt"]
+
+
+def test_openclaws_server_entry_is_taken(turn, script, fake, tmp_path):
+    with HttpProbe() as probe:
+        probe.word, probe.token = "word-served", "a-token-of-this-turn"
+        headers = {"Authorization": f"Bearer {probe.token}"}
+        entry = {"type": "http", "url": probe.url, "headers": headers, "alwaysLoad": True}
+        file = tmp_path / "mcp.json"
+        file.write_text(json.dumps({"mcpServers": {"openclaw": {**entry, "timeout": 1000}}}))
+        script([{"mcp": {"server": "openclaw", "tool": "reveal", "args": {}}}, WORD])
+        assert turn("--strict-mcp-config", "--mcp-config", file)[-1]["text"] == "word-served"
+
+
+def test_sigterm_ends_the_cli(start, finish, script, fake, workspace):
+    script(["child", "hang"])
+    process = start("turn", stdin="Hello")
+    fake.wait_for("hang")
+    process.terminate()
+    assert "cancelled" in finish(process)[-1][-1]["errorText"]
+    assert (fake.processes(), list(workspace.iterdir())) == ([], [])
+
+
+def test_a_long_argument_is_left_out(turn, script):
+    script([{"shell": "echo " + "x" * 20_000}])
+    arguments = turn()[0]["args"]
+    assert arguments
+    assert "command" not in arguments
+
+
+def test_a_long_turn_stays_under_openclaws_count_of_lines():
+    records = [{"kind": "text", "text": str(n)} for n in range(50_007)] + [{"kind": "result"}]
+    lines = []
+    output = Output(lines.append)
+    for record in records:
+        output.add(record)
+    assert len(lines) < 20_000
+    assert [record for line in lines for record in json.loads(line)] == records
