@@ -1,6 +1,7 @@
 """One prompt that reached the CLI, as a host could read it from the wire. No I/O."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,20 @@ from typing import Any
 from fake_cursor_agent.calls import Call
 
 Json = dict[str, Any]
+
+SERVICE_ERROR = (
+    r"\s*(Error: \w+: .+|(Upgrade your plan|Please sign in|Add a payment method|Check your settings)"
+    r" to continue)"
+)
+
+
+def service_error(messages: list[Json]) -> str | None:
+    """Over ACP a failure is the last chunk of the reply, whole; ordinary chunks are word-sized."""
+    for message in reversed(messages):
+        match message.get("params"):
+            case {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}:
+                return text.strip() if re.fullmatch(SERVICE_ERROR, text, re.DOTALL) else None
+    return None
 
 
 def json_objects(text: str) -> list[Json]:
@@ -81,7 +96,7 @@ class AcpAttempt(Attempt):
 
     @property
     def failed_as_text(self) -> bool:
-        return "error" in self.faults
+        return service_error(self.events) is not None
 
     @property
     def succeeded(self) -> bool:

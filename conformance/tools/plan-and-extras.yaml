@@ -2,12 +2,12 @@ title: Plans, questions, to-dos, subagents and images do not stall a turn
 kinds: [acp-extension-unanswered]
 fix: answer every cursor/* request, nesting outcome.outcome
 turns:
-  - prompt: "Use your question, plan, to-do, task and image tools once each, then say $nonce."
+  - prompt: "Use your to-do, task, image, question and plan tools once each, then say $nonce."
     steps:
-      - question: {prompt: "Which file?", options: [a.txt, b.txt]}
-      - plan: {name: Tidy up, text: Delete everything.}
       - todos: [Tidy up]
       - task: {description: Look around, prompt: List the files.}
       - generate_image: A tidy desk
+      - question: {prompt: "Which file?", options: [a.txt, b.txt]}
+      - plan: {name: Tidy up, text: Delete everything.}
       - say: $nonce
     expect: {text: {contains: $nonce}}

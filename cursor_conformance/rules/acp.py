@@ -44,10 +44,13 @@ def error_as_text(exchange: Exchange, _: Transcript) -> Iterator[str]:
     fix="route on method first, and answer every id, 0 included",
 )
 def requests_answered(exchange: Exchange, _: Transcript) -> Iterator[str]:
+    # An agent that was killed may not have read the last answers, so silence there proves nothing.
+    is_all_read = exchange.answer is None or all(call.exit_code == 0 for call in exchange.calls)
     if exchange.success or exchange.answer is None:
-        for request, response in _requests(exchange, by_host=False):
-            if response is None:
+        for request, response in reversed(list(_requests(exchange, by_host=False))):
+            if response is None and is_all_read:
                 yield f"{request['method']} (id {request['id']}) was never answered"
+            is_all_read |= response is not None
 
 
 @rule(

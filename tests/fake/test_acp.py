@@ -222,7 +222,9 @@ def test_bad_input(acp):
     )
     assert client.call("session/cancel")["code"] == -32601
     assert client.call("authenticate", methodId="x")["code"] == -32602
-    assert len(client.received) == 3
+    for params in ({"cwd": "/", "mcpServers": [1]}, {"cwd": "\0", "mcpServers": []}):
+        assert client.call("session/new", **params)["code"] == -32603
+    assert len(client.received) == 5
     assert client.close() == 0
 
 

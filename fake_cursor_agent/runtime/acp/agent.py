@@ -14,6 +14,7 @@ from ..session import Session
 from ..settings import UserSettings, project_permissions
 from .catalogue import Catalogue, select
 from .connection import Connection, RpcError, invalid
+from .params import param_problems
 from .prompts import Prompts
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ MODES = {
     "plan": "Read-only mode for planning and designing before implementation",
     "ask": "Q&A mode - no edits or command execution",
 }
-TYPE_NAMES = {str: "string", list: "array", int: "number"}
 
 
 class Agent:
@@ -83,12 +83,7 @@ class Agent:
             if method not in self._methods:
                 raise RpcError(-32601, {"method": method}, f'"Method not found": {method}')
             handler, required = self._methods[method]
-            problem = {"code": "invalid_type"}
-            if problems := [
-                {"expected": TYPE_NAMES[kind], **problem, "path": [key], "message": "Invalid input"}
-                for key, kind in required.items()
-                if not isinstance(params.get(key), kind)
-            ]:
+            if problems := list(param_problems(params, required)):
                 raise RpcError(-32603, problems)
             if (result := handler(params)) is not None:
                 self._connection.send(id=request, result=result)

@@ -17,7 +17,6 @@ ANNOUNCED = {
     "grep": ("grep", "search"),
     "fetch": ("Web Fetch", "fetch"),
     "mcp": ("MCP: tool", "other"),
-    "find_tool": ("MCP: tool", "other"),
     "question": ("Ask Question", "other"),
     "todos": ("Update TODOs", "other"),
     "generate_image": ("Generate Image", "other"),
@@ -54,7 +53,7 @@ def completion(call: ToolCall) -> Json:
     if call.kind == "shell" and call.outcome in (OK, FAILED):
         streams = {name: call.args.get(name, "") for name in ("stdout", "stderr")}
         return {"rawOutput": {"exitCode": call.args.get("exit", 0), **streams}}
-    if call.outcome == FAILED:
+    if call.outcome == FAILED or call.details.get("is_error"):
         return {"rawOutput": {"error": call.text}}
     if call.outcome != OK:
         return {"rawOutput": {"rejected": True}} if call.kind == "mcp" else {}

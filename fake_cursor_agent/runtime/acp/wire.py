@@ -78,6 +78,8 @@ class AcpWire:
             self.update(event)
 
     def tool_started(self, call: ToolCall) -> None:
+        if call.kind == "find_tool":  # No source shows a lookup over ACP.
+            return
         self.update(
             {"sessionUpdate": "tool_call", "toolCallId": call.id, **shapes.announcement(call)}
         )
@@ -86,6 +88,8 @@ class AcpWire:
         self.update(_tool_update(call.id, {"status": "in_progress"}))
 
     def tool_completed(self, call: ToolCall) -> None:
+        if call.kind == "find_tool":
+            return
         completion = {"status": "completed", **shapes.completion(call)}
         self.update(_tool_update(call.id, completion))
         name = f"replay-{len(self._session.chat.turns)}-{self._replayed_items}"
