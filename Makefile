@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: conformance test lint bench hosts
+.PHONY: conformance test lint bench hosts openclaw
 
 conformance: $(READY)
 	$(BIN)/pytest conformance -n auto $(ARGS)
@@ -20,6 +20,9 @@ bench: $(READY)
 
 hosts:
 	sh examples/hosts.sh
+
+openclaw:
+	sh integrations/openclaw/checks/run.sh $(ARGS)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -20,6 +20,20 @@ const provider = (api) => ({
     (await call(api, config, "catalogue", {})).map((row) => ({ ...row, provider: ID })),
 });
 
+// A gateway asks for these models only on a refresh, and forgets them when its settings change.
+const refresher = {
+  id: `${ID}-models`,
+  reload: { configPrefixes: ["agents", "models", "tools", "auth"] },
+  start({ config, logger }) {
+    import("openclaw/plugin-sdk/agent-runtime")
+      .then((sdk) => sdk.loadPreparedModelCatalog({ config, providerDiscoveryProviderIds: [ID] }))
+      .then(
+        () => logger.info(`${ID}: the models are listed`),
+        (error) => logger.warn(`${ID}: the models are not listed: ${error.message}`),
+      );
+  },
+};
+
 const command = (api) => ({
   name: "cursor",
   description: "Cursor's CLI: status, models or doctor",
@@ -56,6 +70,7 @@ export default {
   register(api) {
     api.registerCliBackend(cliBackend(api));
     api.registerProvider(provider(api));
+    api.registerService(refresher);
     api.registerCommand(command(api));
     api.registerMediaUnderstandingProvider(media(api));
   },

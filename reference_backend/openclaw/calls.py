@@ -28,7 +28,7 @@ def call(name: str) -> None:
 
 async def _perform(name: str, request: Mapping[str, Any], settings: Settings) -> object:
     if name == "catalogue":
-        return await catalogue.live_rows(settings)
+        return await catalogue.rows(settings)
     if name == "command":
         return await chat_command.answer(request.get("args", ""), request["workspace"], settings)
     return await media.understand(request, settings)

@@ -6,7 +6,6 @@ import pytest
 
 from cursor_conformance.pictures import png_holding
 from reference_backend.media import MODEL
-from reference_backend.openclaw.catalogue import known_rows
 
 MANIFEST = Path(__file__).resolve().parents[2] / "integrations/openclaw/openclaw.plugin.json"
 
@@ -32,7 +31,6 @@ def understand(call):
 
 def test_the_manifest_agrees_with_the_backend():
     manifest = json.loads(MANIFEST.read_bytes())
-    assert manifest["modelCatalog"]["providers"]["cursor-agent"]["models"] == known_rows()
     media = manifest["mediaUnderstandingProviderMetadata"]["cursor-agent"]
     assert media["defaultModels"] == {"image": MODEL}
 

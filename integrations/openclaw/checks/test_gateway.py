@@ -1,0 +1,258 @@
+"""What an OpenClaw user gets, on the real gateway and the fake CLI."""
+
+import base64
+import json
+import re
+
+import psutil
+import pytest
+from client import Refused
+from gateway import LISTED
+
+from cursor_conformance.pictures import png_holding
+from fake_cursor_agent.installation import FakeCursorAgent
+
+CONFIG = "plugins.entries.cursor-agent.config"
+WORD = {"recall": r"word-\w+"}
+STATUS = {"mcp": {"server": "openclaw", "tool": "session_status", "args": {}}}
+IMAGE = base64.b64encode(png_holding("word-picture")).decode()
+
+
+def backends(openclaw):
+    family = psutil.Process(openclaw.pid).children(recursive=True)
+    return [each for each in family if "reference_backend.openclaw" in each.cmdline()]
+
+
+def test_models_and_aliases_are_listed(openclaw, client, fake):
+    def listed(*flags):
+        return set(re.findall(r"cursor-agent/(\S+)", openclaw.run("models", "list", *flags)))
+
+    openclaw.wait_for_log(LISTED)
+    fake.script({"models": ["auto", "only-in-this-account"]})
+    known = {"composer-2.5", "composer", "grok", "gpt", "opus", "fable", "sonnet"}
+    assert known <= listed("--all", "--plain"), openclaw.log
+    assert known | {"only-in-this-account"} <= listed("--all", "--plain", "--refresh")
+
+
+def test_the_models_outlast_a_change_of_settings(openclaw, client, configure):
+    listings = openclaw.log.count(LISTED)
+    configure("tools.exec", {"mode": "full"})
+    openclaw.wait_for_log(LISTED, listings + 1)
+    assert "opus" in {model["id"] for model in client.request("models.list", view="all")["models"]}
+
+
+def test_a_first_reply_with_a_thinking_level(openclaw, chat, script, fake):
+    script([{"say": "backend ok"}])
+    flags = ["--model", "cursor-agent/gpt-5.5-high", "--thinking", "low", "--json"]
+    printed = openclaw.run("agent", "--agent", "main", "--message", "Hello", *flags)
+    assert json.loads(printed)["result"]["payloads"][0]["text"] == "backend ok"
+    assert (fake.turns()[-1]["model"], fake.turns()[-1]["auth"]) == ("gpt-5.5-low", "login")
+    assert not any("CURSOR_API_KEY" in call.env for call in fake.calls())
+
+
+@pytest.mark.parametrize(
+    ("model", "level", "ran"),
+    [
+        ("gpt-5.5-high", {}, "gpt-5.5-high"),
+        ("gpt-5.5-high", {"thinking": "xhigh"}, "gpt-5.5-extra-high"),
+        ("gpt-5.5-high", {"thinking": "off"}, "gpt-5.5-none"),
+        ("composer", {}, "composer-2.5"),
+    ],
+)
+def test_the_model_that_runs(chat, fake, model, level, ran):
+    chat.run("Hello", model=f"cursor-agent/{model}", **level)
+    assert fake.turns()[-1]["model"] == ran
+
+
+def test_text_and_tools_arrive_before_the_end(chat, client, script, fake):
+    script([{"say": "early"}, {"shell": "ls"}, "hold", {"say": "late"}])
+    run = chat.start("Go")
+
+    def seen(stream, is_wanted):
+        return client.event(
+            "agent", lambda e: (e["runId"], e["stream"]) == (run, stream) and is_wanted(e["data"])
+        )["data"]
+
+    assert seen("assistant", bool)["text"] == "early"
+    assert seen("tool", lambda data: data["phase"] == "start")["args"]["command"] == "ls"
+    assert not seen("tool", lambda data: data["phase"] == "result")["isError"]
+    fake.release()
+    assert chat.end_of(run)["message"]["content"][0]["text"] == "early\n\nlate"
+
+
+def test_usage(chat, fake):
+    usage = {"input": 11, "output": 22, "cache_read": 33, "cache_write": 44}
+    fake.script({"turns": [{"steps": [{"say": "ok"}], "usage": usage}]})
+    counted = chat.run("Go")["meta"]["agentMeta"]["usage"]
+    assert counted == {"input": 11, "output": 22, "cacheRead": 33, "cacheWrite": 44}
+
+
+def test_a_session_resumes(chat, script, fake):
+    script([{"say": "noted"}], [WORD])
+    chat.say("Remember word-kept")
+    assert chat.say("Which word?") == "word-kept"
+    assert "word-kept" not in fake.turns()[-1]["prompt"]
+
+
+def test_compaction_is_left_to_cursor(openclaw, chat, fake):
+    full = {"steps": [{"say": "noted"}], "usage": {"input": 5_000_000, "output": 1}}
+    fake.script({"turns": [full, {"steps": [WORD]}]})
+    chat.run("Remember word-kept")
+    assert chat.run("Which word?")["payloads"][0]["text"] == "word-kept"
+    openclaw.wait_for_log("owns native compaction")
+
+
+def test_the_system_prompt_arrives(openclaw, chat, script, fake):
+    (openclaw.workspace / "SOUL.md").write_text("Your motto is motto-steady.")
+    script([{"recall": r"motto-\w+"}])
+    assert chat.say("Your motto?") == "motto-steady"
+    assert "motto-" not in fake.turns()[-1]["prompt"]
+
+
+def test_session_status_is_called_and_no_token_is_left(openclaw, chat, script, fake):
+    def files():
+        return {p: p.read_bytes() for p in openclaw.workspace.rglob("*") if p.is_file()}
+
+    before, holds = files(), sum(record.get("step") == "hold" for record in fake.records())
+    script([STATUS, {"recall": r"OpenClaw \d{4}\.\d+\.\d+"}, "hold"])
+    run = chat.start("Call session_status")
+    fake.wait_for("hold", holds + 1, timeout=120)
+    [backend], during = backends(openclaw), files()
+    token = backend.environ()["OPENCLAW_MCP_TOKEN"]
+    fake.release()
+    version = chat.end_of(run)["message"]["content"][0]["text"]
+    assert version in openclaw.run("--version")
+    assert version not in str(fake.turns()[-1])
+    assert b"openclaw" in during[openclaw.workspace / ".cursor" / "mcp.json"]
+    assert not [path for path, content in during.items() if token.encode() in content]
+    assert token not in openclaw.log
+    assert files() == before
+
+
+def test_an_attached_image(chat, script):
+    script([WORD])
+    attachment = {"type": "image", "mimeType": "image/png", "fileName": "a.png", "content": IMAGE}
+    assert chat.say("What does it say?", attachments=[attachment]) == "word-picture"
+
+
+def test_a_side_question_is_read_only_and_does_not_wait(chat, client, script, fake):
+    chat.say("The topic is word-topic")
+    script([{"say": "busy"}, "hold"], [{"write": {"path": "new.txt", "text": "x"}}, WORD])
+    run = chat.start("Work on it")
+    client.event("agent", lambda e: (e["runId"], e["stream"]) == (run, "assistant"))
+    aside = chat.start("/btw what is the topic?")
+    assert client.event("chat.side_result", lambda e: e["runId"] == aside)["text"] == "word-topic"
+    assert (fake.turns()[-1]["mode"], fake.turns()[-1]["force"]) == ("ask", False)
+    assert [r["outcome"] for r in fake.records() if r["type"] == "tool"][-1] == "read-only"
+    fake.release()
+    assert chat.end_of(run)["state"] == "final"
+
+
+def test_force_mirrors_the_exec_policy(chat, configure, fake):
+    chat.say("With the default policy")
+    configure("tools.exec", {"mode": "ask"})
+    chat.say("With approvals")
+    assert [turn["force"] for turn in fake.turns()[-2:]] == [True, False]
+
+
+def test_force_mirrors_the_approvals_of_the_machine(chat, client, fake):
+    def approve(**defaults):
+        base = client.request("exec.approvals.get")["hash"]
+        file = {"version": 1, "defaults": defaults}
+        client.request("exec.approvals.set", file=file, baseHash=base)
+
+    approve(ask="always")
+    try:
+        chat.say("Go")
+    finally:
+        approve()
+    assert not fake.turns()[-1]["force"]
+
+
+@pytest.mark.parametrize("mode", ["read-only", "guarded", "full"])
+def test_a_session_has_its_own_permission_mode(chat, client, fake, mode):
+    client.request("sessions.create", key=chat.key, permissionMode=mode)
+    chat.say("Go")
+    turn = fake.turns()[-1]
+    assert (turn["force"], turn["mode"] == "ask") == (mode == "full", mode == "read-only")
+
+
+def test_the_cursor_command(chat, fake):
+    fake.script({"models": ["auto", "only-in-this-account"]})
+    assert re.search(r"Logged in +yes", chat.say("/cursor status"))
+    assert re.search(r"only-in-this-account +live", chat.say("/cursor models"))
+    assert "No problem found" in chat.say("/cursor doctor")
+    fake.script({"account": "logged-out"})
+    assert "cursor-agent login" in chat.say("/cursor doctor")
+
+
+def test_an_image_is_described(openclaw, client, script, fake, tmp_path):
+    script([WORD])
+    (image := tmp_path / "a.png").write_bytes(base64.b64decode(IMAGE))
+    flags = ["--file", str(image), "--model", "cursor-agent/gemini-3.5-flash"]
+    assert "word-picture" in openclaw.run("infer", "image", "describe", *flags)
+    turn = fake.turns()[-1]
+    assert (turn["model"], turn["mode"]) == ("gemini-3.5-flash", "ask")
+    assert turn["workspace"] != str(openclaw.workspace)
+
+
+def test_data_is_extracted(client, script):
+    def extract(text):
+        script([{"recall": r"\{.total.: \S+\}"}])
+        return client.request(
+            "extractor.extract",
+            provider="cursor-agent",
+            model="gemini-3.5-flash",
+            instructions="What is the total?",
+            jsonSchema={"type": "object", "properties": {"total": {"type": "number"}}},
+            image=base64.b64encode(png_holding(text)).decode(),
+        )
+
+    assert extract('{"total": 12.5}')["parsed"] == {"total": 12.5}
+    with pytest.raises(Refused, match="total"):
+        extract('{"total": "unreadable"}')
+
+
+def test_the_five_keys_need_no_restart(chat, configure, fake, tmp_path):
+    chat.run("Before", model="cursor-agent/composer")
+    assert "Mcp(plugin-*:*)" in str(fake.turns()[-1]["files"])
+    other = FakeCursorAgent(tmp_path)
+    keys = {
+        "command": str(other.path),
+        "force": "never",
+        "denyPluginMcps": False,
+        "modelAliases": {"composer": "gpt-5.5-low"},
+        "extraArgs": ["--sandbox=disabled"],
+    }
+    configure(CONFIG, keys)
+    chat.run("After", model="cursor-agent/composer")  # A restart would have closed the connection.
+    [turn] = other.turns()
+    assert (fake.turns()[-1]["force"], turn["force"], turn["model"]) == (True, False, "gpt-5.5-low")
+    assert "Mcp(plugin-*:*)" not in str(turn["files"])
+    assert any("--sandbox=disabled" in call.argv for call in other.calls() if call.turn)
+
+
+def test_a_failure_has_the_clis_cause(chat, script):
+    script(
+        [{"say": "partial"}, {"stderr": "the disk is on fire"}, {"exit": 3}],
+        [{"error": "usage-limit"}],
+    )
+    end = chat.end_of(chat.start("Go"))
+    assert end["state"] == "error"
+    assert "the disk is on fire" in end["errorMessage"]
+    with pytest.raises(Refused, match="hit your usage limit"):
+        chat.run("Again")
+
+
+def test_an_abort_leaves_no_process(openclaw, chat, client, script, fake):
+    hangs = sum(record.get("step") == "hang" for record in fake.records())
+    script(["ignore_sigterm", "child", "hang"])
+    run = chat.start("Go")
+    fake.wait_for("hang", hangs + 1, timeout=120)
+    processes = [*backends(openclaw), *fake.processes()]
+    assert len(processes) == 3
+    client.request("chat.abort", sessionKey=chat.key, runId=run)
+    assert chat.end_of(run)["state"] == "aborted"
+    assert not psutil.wait_procs(processes[:1], timeout=60)[1]
+    assert not fake.processes()
+    assert not (openclaw.workspace / ".cursor").exists()
