@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self, Unpack
 
 from .accounts import Account
+from .files import workspace_folder
 from .request import TurnOptions
 from .result import Result
 from .session import Session
@@ -61,6 +62,7 @@ async def broadcast(
 ) -> dict[str, Result]:
     """Each target's result, in the order given. The turns are read-only unless you say not."""
     named = named_targets(targets)
+    folder = workspace_folder(workspace)
     shared = settings or Settings()
     options.setdefault("read_only", True)
     results = {}
@@ -68,7 +70,7 @@ async def broadcast(
     async def ask(name: str, target: Target) -> None:
         own = replace(shared, account=target.account) if target.account else shared
         turn: TurnOptions = {**options, "model": target.model or options.get("model")}
-        results[name] = await Session(workspace, own, transport=transport).run(prompt, **turn)
+        results[name] = await Session(folder, own, transport=transport).run(prompt, **turn)
         if on_result:
             on_result(name, results[name])
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self, get_args
 
@@ -12,6 +13,7 @@ from .accounts import Account, check_name
 from .documents import Node
 from .environment import Environment
 from .errors import ErrorKind, TurnError
+from .extra_args import anchored
 from .files import read_regular
 
 Force = Literal["auto", "always", "never"]
@@ -65,13 +67,14 @@ class Configuration:
             return found.get(key) or Node(default, str(path))
 
         command = found["command"].text() if "command" in found else None
+        extra_args = [node.of(str) for node in get("extraArgs", []).items()]
         return cls(
             path,
             str(_beside(path, command)) if command and os.sep in command else command,
             get("force", "auto").choice(FORCE_MODES),
             get("denyPluginMcps", True).of(bool),
             {name: node.text() for name, node in get("modelAliases", {}).members().items()},
-            [node.of(str) for node in get("extraArgs", []).items()],
+            anchored(extra_args, partial(_beside, path)),
             {n: _key_source(n, node, path) for n, node in get("accounts", {}).members().items()},
         )
 
@@ -108,5 +111,5 @@ def _key_source(name: str, account: Node, path: Path) -> KeySource:
 
 
 def _beside(file: Path, path: str) -> Path:
-    """The current folder is often a workspace, which must not supply the program or the key."""
+    """The current folder is often a workspace, which must not supply a program or the key."""
     return file.parent / os.path.expanduser(path)

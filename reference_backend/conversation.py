@@ -2,25 +2,25 @@
 
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
 
 from .acp.session_servers import ServersIgnored
-from .bridge import witness
 from .bridge.delivery import Delivery
 from .bridge.functions import SERVER_NAME, FunctionServer
-from .bridge.mcp_config import read_servers
-from .bridge.servers import Server
+from .bridge.mcp_config import configured_servers
+from .callbacks import calling_back
 from .discovery import find_cli
-from .extra_args import check_extra_args, split_mcp_args
+from .extra_args import check_extra_args
 from .hooks import refuse_hooks
 from .images import load_images
 from .instructions import RULE_PATH, full_prompt, rule_file
 from .launch import Launch
 from .modes import Mode
 from .progress import Progress
-from .request import McpConfig, Request, invalid
+from .request import Request, invalid
 from .settings import Settings
 from .staging.edits import (
     DENY_PLUGIN_MCPS,
@@ -92,12 +92,16 @@ class Conversation:
                 self.chat_id = progress.session
 
     async def _run(self, launch: Launch, progress: Progress) -> None:
-        settings, environment = launch.settings, launch.environment
+        settings, environment, request = launch.settings, launch.environment, launch.request
         async with AsyncExitStack() as stack:
-            servers = _configured_servers(launch) if launch.has_tools else {}
-            functions = None
-            if launch.has_tools and launch.request.functions:
-                functions = stack.enter_context(FunctionServer(launch.request.functions))
+            servers, functions = {}, None
+            if launch.has_tools:
+                reserved = [SERVER_NAME] if request.functions else []
+                servers = configured_servers(
+                    settings, self.workspace, environment.user, request.mcp_config, reserved
+                )
+            if launch.has_tools and request.functions:
+                functions = stack.enter_context(FunctionServer(request.functions))
                 servers[SERVER_NAME] = functions.entry
             delivery = Delivery(launch, servers, by_file=self._stages_servers)
             own_edits = self._edits(launch, delivery.allow_rules)
@@ -117,25 +121,18 @@ class Conversation:
                 self.workspace, plan, environment.state_dir, settings.queue_timeout, on_taken
             )
             await stack.enter_async_context(lease.held())
+            callbacks = await stack.enter_async_context(calling_back(self, lease))
             if functions:
-                await stack.enter_async_context(functions.serving(self, lease))
-            await self._transport.run_turn(delivery.launch, progress)
+                await stack.enter_async_context(functions.serving(callbacks))
+            ready = replace(delivery.launch, request=callbacks.with_handlers(request))
+            await self._transport.run_turn(ready, progress)
 
     def _edits(self, launch: Launch, allow: list[str]) -> dict[str, Edit]:
         images = launch.images if self._transport.stages_images else {}
-        own_files = {RULE_PATH: rule_file(self._system_prompt), **images}
+        answers = self._transport.relays_questions and launch.request.on_questions is not None
+        own_files = {RULE_PATH: rule_file(self._system_prompt, answers_questions=answers), **images}
         edits: dict[str, Edit] = {path: OwnFile(content) for path, content in own_files.items()}
         deny = [DENY_PLUGIN_MCPS] if launch.settings.deny_plugin_mcps else []
         if allow or deny:
             edits[PROJECT_CONFIG] = Permissions(allow, deny, launch.user_config.rules)
         return edits
-
-
-def _configured_servers(launch: Launch) -> dict[str, Server]:
-    request, user = launch.request, launch.environment.user
-    configs: list[McpConfig] = [*split_mcp_args(launch.settings.extra_args)[1]]
-    if request.mcp_config is not None:
-        configs.append(request.mcp_config)
-    folders = {"workspaceFolder": str(launch.workspace), "userHome": str(user.home)}
-    reserved = [witness.NAME, SERVER_NAME] if request.functions else [witness.NAME]
-    return read_servers(configs, {**user.variables, **folders}, reserved)

@@ -4,20 +4,25 @@ import os
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from . import limits
+from .bridge.mcp_config import configured_servers
 from .environment import Environment
 from .errors import ErrorKind, TurnError
-from .extra_args import check_extra_args
-from .files import read_regular
+from .extra_args import check_extra_args, split_mcp_args
+from .files import read_regular, workspace_folder
 from .hooks import refuse_hooks
 from .installed import Cli
-from .permissions import parse_config
+from .instructions import RULE_PATH
+from .permissions import parse_config, servers_in
 from .request import invalid
 from .settings import Settings
-from .staging.edits import PROJECT_CONFIG
+from .staging.edits import PROJECT_CONFIG, PROJECT_SERVERS
+from .staging.git import project_root
+from .staging.tree import Tree
 from .status import Status, read_status
 from .user_config import UserConfig
 
@@ -31,6 +36,9 @@ _REMEDIES = {
     ErrorKind.FILESYSTEM: "Make the path that is named readable and writable.",
 }
 _SHAPE = '{"permissions": {"allow": [], "deny": []}}'
+_SERVERS = 'Give it this shape, or remove it: {"mcpServers": {}}'
+_MCP_CONFIG = "Mend the MCP config that is named, or take --mcp-config out of the extra arguments."
+_REAL_FOLDER = "Replace what is named with a real folder or file inside the workspace."
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +72,7 @@ async def diagnose(
 ) -> Diagnosis:
     """Spends no tokens and mends nothing. One finding does not hide the others."""
     settings = settings or Settings()
+    folder = workspace_folder(workspace)
     findings = []
 
     def check(name: str, examine: Callable[[], object], remedy: str) -> bool:
@@ -87,10 +96,16 @@ async def diagnose(
         findings.append(_cli_finding(status, status.error))
     if usable and resolved.command is None:
         findings += await _other_agent(status, environment, resolved)
-    folder = Path(os.path.realpath(workspace))
-    check("cli-config.json", lambda: UserConfig.read(environment), "Mend or remove the file.")
+    read_config = partial(UserConfig.read, environment)
+    has_config = check("cli-config.json", read_config, "Mend or remove the file.")
+    if usable:
+        check("mcp-config", lambda: configured_servers(resolved, folder, environment), _MCP_CONFIG)
     if check("workspace", lambda: _check_folder(folder), "Choose a folder that you can write to."):
         check("cli.json", lambda: _check_project(folder), f"Give it this shape: {_SHAPE}")
+        check(".cursor", lambda: _check_staging(folder, resolved), _REAL_FOLDER)
+    if usable and has_config:
+        for path in _server_files(folder, resolved, environment):
+            check("mcp.json", partial(servers_in, path), _SERVERS)
     if not resolved.trust_hooks:
         remedy = "Read the hooks, and then trust or remove them."
         check("hooks", lambda: refuse_hooks(folder, environment.home), remedy)
@@ -135,6 +150,29 @@ async def _is_same(agent: Cli, status: Status) -> bool:
 def _check_folder(folder: Path) -> None:
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise invalid(f"{folder} is not a writable folder")
+
+
+def _check_staging(folder: Path, settings: Settings) -> None:
+    tree = Tree(folder)
+    for name in reversed(PurePosixPath(RULE_PATH).parents):
+        path = folder / tree.resolve(name)
+        if path.exists():
+            _check_folder(path)
+    if settings.deny_plugin_mcps:
+        tree.resolve(PurePosixPath(PROJECT_CONFIG))
+
+
+def _server_files(folder: Path, settings: Settings, environment: Environment) -> list[Path]:
+    """Each `mcp.json` that a turn with these settings has to read."""
+    home = environment.home.resolve()
+    folders = {folder, project_root(folder)}
+    if split_mcp_args(settings.extra_args)[1]:
+        folders.add(home)
+    elif UserConfig.read(environment).is_forced(settings.force_for(read_only=False)):
+        folders.discard(home)
+    else:
+        return []
+    return sorted(path / PROJECT_SERVERS for path in folders)
 
 
 def _check_project(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """The caller's extra arguments may add to a turn, but not undo what the backend promises."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from .request import invalid
 
@@ -20,6 +21,29 @@ _REFUSALS = {
 _REFUSED = {flag: reason for reason, flags in _REFUSALS.items() for flag in flags.split()}
 _TAKE_A_VALUE = {"-H", "--header", "-e", "--endpoint", "--sandbox", "--add-dir", "--plugin-dir"}
 _MCP_CONFIG, _STRICT = "--mcp-config", "--strict-mcp-config"
+_NAME_CODE = (_MCP_CONFIG, "--plugin-dir")
+
+
+def is_inline(mcp_config: str) -> bool:
+    """Whether it is the JSON itself, and not a path."""
+    return mcp_config.lstrip().startswith("{")
+
+
+def anchored(arguments: Sequence[str], locate: Callable[[str], Path]) -> list[str]:
+    """The arguments, with `locate` applied to each path from which code would be run."""
+
+    def value(flag: str, given: str) -> str:
+        is_path = flag in _NAME_CODE and not (flag == _MCP_CONFIG and is_inline(given))
+        return str(locate(given)) if is_path else given
+
+    result, flag = [], ""
+    for argument in arguments:
+        if argument.startswith("-"):
+            flag, equals, given = argument.partition("=")
+            result.append(f"{flag}={value(flag, given)}" if equals else flag)
+        else:
+            result.append(value(flag, argument))
+    return result
 
 
 def split_mcp_args(arguments: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -16,6 +16,13 @@ def digest(data: bytes | str) -> str:
     return hashlib.sha256(os.fsencode(data)).hexdigest()
 
 
+def workspace_folder(workspace: str | os.PathLike[str]) -> Path:
+    """An empty name, as from an unset variable, must not mean the current folder."""
+    if not os.fspath(workspace):
+        raise ValueError('the workspace is an empty string; the current folder is "."')
+    return Path(os.path.realpath(workspace))
+
+
 def read_regular(path: str | Path, limit: int, *, dir_fd: int | None = None) -> bytes:
     """Read a regular file of at most `limit` bytes. With `dir_fd`, a link is not followed."""
     flags = os.O_NONBLOCK | (0 if dir_fd is None else os.O_NOFOLLOW)

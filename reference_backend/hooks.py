@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 from .errors import ErrorKind, TurnError
-from .staging.git import repository_root
+from .staging.git import project_root
 
 
 def refuse_hooks(workspace: Path, home: Path) -> None:
-    for folder in (workspace, repository_root(workspace) or workspace):
+    for folder in (workspace, project_root(workspace)):
         hooks = folder / ".cursor" / "hooks.json"
         # Those in the home folder are the user's own, and run in every workspace.
         if folder != home.resolve() and os.path.lexists(hooks):

@@ -16,14 +16,19 @@ _OVERLAY = """\
 - A host program runs you through Cursor's CLI. There is no editor window.
 - The host delivers your reply. Do not try to send it by other means.
 - The host chooses the model. You cannot switch it, so do not say that you did.
-- Nobody can answer the question tool. To ask something, end your reply with the question.
+- {questions}
 - A refused tool call did not happen. Say so, and do not report its work as done.
 - MCP servers named `plugin-*` are not the host's. Do not call them.
 - Files named `cursor-backend*` under `.cursor/` are temporary. Do not edit or commit them."""
+_UNANSWERED = (
+    "Nobody can answer the question tool. To ask something, end your reply with the question."
+)
+_ANSWERED = "You may use the question tool. If it is skipped, end your reply with the question."
 
 
-def rule_file(system_prompt: str | None) -> bytes:
-    parts = (_FRONT_MATTER, system_prompt, _OVERLAY)
+def rule_file(system_prompt: str | None, *, answers_questions: bool) -> bytes:
+    overlay = _OVERLAY.format(questions=_ANSWERED if answers_questions else _UNANSWERED)
+    parts = (_FRONT_MATTER, system_prompt, overlay)
     return ("\n\n".join(filter(None, parts)) + "\n").encode()
 
 

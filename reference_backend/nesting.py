@@ -1,4 +1,4 @@
-"""Whether a turn is being started from inside another turn's tool, which cannot end before it."""
+"""Whether a turn is being started from inside another turn, which cannot end before it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _VARIABLE = "CURSOR_BACKEND_INSIDE"
 
 @dataclass(slots=True)
 class Call:
-    """A call of a bridged function. A task that it started may outlive it."""
+    """A call of a bridged function or a handler. A task that it started may outlive it."""
 
     conversation: object
     lease: "Lease"

@@ -1,9 +1,11 @@
 """Cursor's own files: the rules in `cli-config.json` and `cli.json`, the servers in `mcp.json`."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from .errors import ErrorKind, TurnError
+from .files import read_optional
 
 Rules = dict[str, list[str]]
 """The rules under "allow" and under "deny"."""
@@ -22,6 +24,10 @@ def parse_config(data: bytes, name: str) -> tuple[dict[str, Any], Rules]:
 def parse_servers(data: bytes | None, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The whole document, and its servers."""
     return _parse(data if data and data.strip() else b"{}", name, "mcpServers")
+
+
+def servers_in(path: Path) -> dict[str, Any]:
+    return parse_servers(read_optional(path), str(path))[1]
 
 
 def render_config(document: dict[str, Any], rules: Rules) -> bytes:

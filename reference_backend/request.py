@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, get_args
 
@@ -57,23 +57,32 @@ class Request:
 
     def check(self) -> None:
         _check_text("the prompt", self.prompt)
-        _check_text("the system prompt", self.system_prompt or "")
+        _check_text("the system prompt", "" if self.system_prompt is None else self.system_prompt)
+        _check_text("the model", "" if self.model is None else self.model)
         if not self.prompt.strip():
             raise invalid("the prompt is empty")
         if self.thinking not in (None, *THINKING_LEVELS):
             levels = ", ".join(THINKING_LEVELS)
             raise invalid(f"thinking must be one of {levels}, not {self.thinking!r}")
-        if isinstance(self.images, str | os.PathLike):
-            raise invalid("images must be a list of paths, not one path")
-        if len(self.images) > limits.IMAGES_PER_TURN:
-            raise invalid(f"a turn takes at most {limits.IMAGES_PER_TURN} images")
-        if not self.timeout > 0:
-            raise invalid(f"the timeout must be a positive number of seconds, not {self.timeout}")
+        _check_images(self.images)
+        if not (isinstance(self.timeout, int | float) and self.timeout > 0):
+            raise invalid(f"the timeout must be a positive number of seconds, not {self.timeout!r}")
         _check_functions(self.functions)
 
 
 def invalid(message: str) -> TurnError:
     return TurnError(ErrorKind.INVALID_INPUT, message)
+
+
+def _check_images(images: object) -> None:
+    if isinstance(images, str | os.PathLike):
+        raise invalid("images must be a list of paths, not one path")
+    if not (
+        isinstance(images, Collection) and all(isinstance(i, str | os.PathLike) for i in images)
+    ):
+        raise invalid("images must be a list of paths")
+    if len(images) > limits.IMAGES_PER_TURN:
+        raise invalid(f"a turn takes at most {limits.IMAGES_PER_TURN} images")
 
 
 def _check_functions(functions: Sequence[Function]) -> None:
@@ -87,7 +96,9 @@ def _check_functions(functions: Sequence[Function]) -> None:
             raise invalid(f"two functions are named {name}")
 
 
-def _check_text(name: str, text: str) -> None:
+def _check_text(name: str, text: object) -> None:
+    if not isinstance(text, str):
+        raise invalid(f"{name} must be a string, not {type(text).__name__}")
     try:
         size = len(text.encode())
     except UnicodeEncodeError as error:

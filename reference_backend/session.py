@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
 from typing import Any, Self, Unpack
 
 import anyio
@@ -15,6 +14,7 @@ from .causes import quoting
 from .conversation import Conversation
 from .errors import ErrorKind, TurnError
 from .events import Ended, Event, Prompted
+from .files import workspace_folder
 from .modes import MODES, Mode
 from .progress import Progress
 from .request import Request, TurnOptions
@@ -24,7 +24,8 @@ from .tasks import task_group
 from .transports import TransportName, make_transport
 
 _WAITS_FOR_ITSELF = (
-    "this session's turn is waiting for the function that started this one; use another Session"
+    "this session's turn is waiting for the function or handler that started this one; "
+    "use another Session"
 )
 
 
@@ -77,7 +78,7 @@ class Session:
         self.settings = settings or Settings()
         """May be replaced; each turn uses the settings that it started with."""
         self._transport = make_transport(transport)
-        folder = Path(os.path.realpath(workspace))
+        folder = workspace_folder(workspace)
         self._conversation = Conversation(folder, resume, mode, self._transport)
         self._one_at_a_time = anyio.Lock()
         self._turns: set[Turn] = set()

@@ -44,6 +44,12 @@ class Settings:
             raise ValueError(f"force must be one of {', '.join(FORCE_MODES)}, not {self.force!r}")
         if isinstance(self.extra_args, str):
             raise TypeError("extra_args must be a list of arguments, not one string")
+        if not all(isinstance(argument, str) for argument in self.extra_args or ()):
+            raise TypeError("extra_args must be a list of strings")
+        for name in ("queue_timeout", "startup_timeout"):
+            if not isinstance(getattr(self, name), int | float):
+                raise TypeError(f"{name} must be a number of seconds")
+        _check_env(self.env)
 
     def configuration(self) -> Configuration:
         """Read the configuration file. Raises `TurnError`."""
@@ -84,3 +90,16 @@ class Settings:
             return "never"
         force = self.force or "auto"
         return "always" if force == "auto" and self.full_access else force
+
+
+def _check_env(env: object) -> None:
+    """Errors show no value, because it may be a secret."""
+    if not isinstance(env, Mapping):
+        raise TypeError("env must map names to strings")
+    for position, (name, value) in enumerate(env.items(), 1):
+        if not (isinstance(name, str) and name) or "=" in name or "\0" in name:
+            raise ValueError(f"key {position} of env is not the name of a variable")
+        if not isinstance(value, str):
+            raise TypeError(f"env[{name!r}] must be a string, not {type(value).__name__}")
+        if "\0" in value:
+            raise ValueError(f"env[{name!r}] holds a NUL character")

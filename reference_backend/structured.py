@@ -11,8 +11,13 @@ from .errors import ErrorKind, TurnError
 from .request import invalid
 from .terminal import plain
 
-_FENCED = re.compile(r"```[a-z]*(.*?)```", re.DOTALL | re.IGNORECASE)
-_CLOSERS = {"{": "}", "[": "]"}
+_STRING = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"'
+# Strings are passed over whole, since backticks and brackets inside one are data.
+_FENCED = re.compile(rf"{_STRING}|```[a-zA-Z]*((?:{_STRING}|[^`]|`(?!``))*+)(?:```)?")
+_BRACKET = re.compile(rf"{_STRING}|[][{{}}]")
+_SCALAR = rf"{_STRING}|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null"
+_BARE = re.compile(rf"(?m)^[ \t]*+(?:(?P<scalar>{_SCALAR})[ \t\r]*$|(?P<array>\[))|[\[{{]")
+_LINE_END = re.compile(r"(?m)[ \t\r]*$")
 _QUOTE_CHARACTERS = 200
 
 
@@ -72,21 +77,55 @@ def _check_references(resource: Any, resolver: Any) -> None:
 
 
 def _json_in(reply: str) -> Any:
-    for candidate in _candidates(reply):
-        with suppress(RecursionError, ValueError):
-            value = json.loads(candidate)
-            json.dumps(value, allow_nan=False)  # Python reads NaN and 1e999, and JSON has neither.
-            return value
-    raise _bad_reply(f"holds no JSON: {reply[:_QUOTE_CHARACTERS]!r}")
+    with suppress(RecursionError, ValueError):
+        return _loads(reply)
+    # A model that corrects itself means its last block, even if that one is broken.
+    blocks = [match[1] for match in _FENCED.finditer(reply) if match[1] is not None]
+    candidates = blocks[-1:] or list(_bare_values(reply))
+    if len(candidates) > 1:
+        raise _bad_reply(f"holds more than one value: {reply[:_QUOTE_CHARACTERS]!r}")
+    text = candidates[0] if candidates else reply
+    try:
+        return _loads(text)
+    except (RecursionError, ValueError):
+        where = " in its last fenced block" if blocks else ""
+        raise _bad_reply(f"holds no JSON{where}: {text[:_QUOTE_CHARACTERS]!r}") from None
 
 
-def _candidates(reply: str) -> Iterator[str]:
-    yield reply
-    # A model that corrects itself means its last block.
-    yield from reversed(_FENCED.findall(reply))
-    # Only the outermost value, so that a piece of a cut reply cannot pass for the whole.
-    if opener := re.search(r"[{\[]", reply):
-        yield reply[opener.start() : reply.rfind(_CLOSERS[opener[0]]) + 1]
+def _loads(text: str) -> Any:
+    value = json.loads(text)
+    json.dumps(value, allow_nan=False)  # Python reads NaN and 1e999, and JSON has neither.
+    return value
+
+
+def _bare_values(reply: str) -> Iterator[str]:
+    """Outermost ones only, so that a piece of a cut reply cannot pass for the whole."""
+    position = 0
+    while found := _BARE.search(reply, position):
+        if found["scalar"]:
+            position = found.end()
+            yield found["scalar"]
+            continue
+        start = found.end() - 1
+        end = _closing(reply, start)
+        if end is None:
+            yield reply[start:]
+            return
+        text, position = reply[start:end], end
+        # Prose has brackets too, as in "see [1]" and "Dear {name}".
+        is_object = text.startswith("{") and (":" in text or not text[1:-1].strip())
+        if is_object or (found["array"] and _LINE_END.match(reply, end)):
+            yield text
+
+
+def _closing(reply: str, start: int) -> int | None:
+    """Where the bracket that opens at `start` has closed."""
+    depth = 0
+    for token in _BRACKET.finditer(reply, start):
+        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+        if not depth:
+            return token.end()
+    return None
 
 
 def _brief(error: Any) -> str:

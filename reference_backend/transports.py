@@ -20,6 +20,8 @@ class Transport(Protocol):
     """Whether the CLI reads images from the workspace."""
     stages_servers: bool
     """Whether it reads the caller's MCP servers from there."""
+    relays_questions: bool
+    """Whether the model's questions reach the caller's handler."""
 
     def opened(self) -> AbstractAsyncContextManager[None]:
         """Within this, a process may outlive its turn."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from . import limits
+from .configuration import Force
 from .environment import Environment
 from .errors import TurnError
 from .files import read_regular
@@ -45,6 +46,10 @@ class UserConfig:
     def unrestricted(self) -> bool:
         """Whether the approval mode has the effect of `--force`."""
         return bool(json.loads(self.content or b"{}").get("approvalMode") == "unrestricted")
+
+    def is_forced(self, force: Force) -> bool:
+        """Whether tools run without approval, under a turn's policy."""
+        return force == "always" or (force == "auto" and self.unrestricted)
 
     def unforced(self) -> Self:
         if not (self.content and self.unrestricted):

@@ -41,8 +41,11 @@ class Decisions:
         asked.merge(mapping(params.get("toolCall")))
         call = self._decoder.tool(asked.id) or asked
         title = string(asked.fields.get("title"))
+        arguments = call.arguments
+        if call.name == "fetch" and title.startswith("Fetch "):  # Only the title has the address.
+            arguments = {"url": title.removeprefix("Fetch "), **arguments}
         request = PermissionRequested(
-            str(next(self._numbers)), call.id, call.name, call.arguments, title, asked.text
+            str(next(self._numbers)), call.id, call.name, arguments, title, asked.text
         )
         options = mappings(params.get("options"))
         allow, reject = _offered(options, "allow_once"), _offered(options, "reject_once")

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..environment import Environment
 from ..path_gate import PathGate
 from ..settings import Settings
-from ..staging.git import repository_root
+from ..staging.git import project_root
 from ..tasks import task_group
 from ..user_config import UserConfig
 from .agent import Agent
@@ -22,7 +22,7 @@ async def spawned(
     if not settings.open_browser:
         environment = environment.adding(NO_OPEN_BROWSER="1")
     environment.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    root = repository_root(workspace) or workspace
+    root = project_root(workspace)
     with (
         config.copied(environment, "acp-sessions") as private,
         PathGate(root, environment.state_dir / "audit.jsonl") as gate,

@@ -43,6 +43,7 @@ class _Running:
 class AcpTransport:
     stages_images = False
     stages_servers = False
+    relays_questions = True
 
     def __init__(self) -> None:
         self._tasks: TaskGroup | None = None

@@ -10,13 +10,13 @@ from .. import nesting
 from ..causes import explain
 from ..errors import ErrorKind, TurnError
 from ..exchange import probe
-from ..files import digest, read_optional, save_bytes
+from ..files import digest, save_bytes
 from ..launch import Launch
-from ..permissions import parse_servers
+from ..permissions import parse_servers, servers_in
 from ..request import invalid
 from ..staging.approvals import approvals_file, is_for, read_stamps, stamp
 from ..staging.edits import PROJECT_SERVERS, Servers
-from ..staging.git import repository_root
+from ..staging.git import project_root
 from ..staging.locks import awaited_gate
 from ..staging.place import Original
 from .servers import Server, Stdio, file_entries, possible_secrets
@@ -27,7 +27,7 @@ _DISABLED = "mcp-disabled.json"
 
 class Delivery:
     def __init__(self, launch: Launch, servers: Mapping[str, Server], *, by_file: bool) -> None:
-        self._root = repository_root(launch.workspace) or launch.workspace
+        self._root = project_root(launch.workspace)
         self._user_home = launch.environment.user.home.resolve()
         self._approvals = approvals_file(launch.environment.home, self._root)
         self._names = list(servers)
@@ -53,7 +53,7 @@ class Delivery:
             )
         if servers:
             path = self._user_home / PROJECT_SERVERS
-            self._refuse_clash(parse_servers(read_optional(path), str(path))[1], path)
+            self._refuse_clash(servers_in(path), path)
 
     @property
     def allow_rules(self) -> list[str]:
@@ -61,7 +61,7 @@ class Delivery:
 
     def edit(self, folder: Path, original: Original) -> Servers | None:
         """What has to change in the `mcp.json` of the workspace, or of its repository."""
-        is_forced = self.launch.force == "always" or self.launch.config.unrestricted
+        is_forced = self.launch.user_config.is_forced(self.launch.force)
         if folder == self._user_home or not (self._names or is_forced):
             return None
         path = folder / PROJECT_SERVERS

@@ -15,9 +15,8 @@ from typing import TYPE_CHECKING, Any, Self
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from .. import nesting
+from ..callbacks import Callbacks
 from ..request import Function
-from ..staging.lease import Lease
 from ..tasks import task_group, ungrouped
 from .servers import Remote
 
@@ -47,23 +46,12 @@ class FunctionServer:
         return Remote("http", url, {"Authorization": self._authorization})
 
     @asynccontextmanager
-    async def serving(self, conversation: object, lease: Lease) -> AsyncIterator[None]:
-        outer = nesting.calls()
+    async def serving(self, callbacks: Callbacks) -> AsyncIterator[None]:
         # Threads that wait on a turn must not use up those that the turn needs.
         threads = anyio.CapacityLimiter(math.inf)
 
-        async def take_back(done: anyio.Event) -> None:
-            await lease.take()
-            done.set()
-
         async def call(function: Function, arguments: Mapping[str, Any]) -> object:
-            try:
-                with nesting.inside(nesting.Call(conversation, lease), outer):
-                    return await _run(partial(function, **arguments), threads)
-            finally:
-                # In the turn's own task group, since it must happen for an abandoned call too.
-                tasks.start_soon(take_back, done := anyio.Event())
-                await done.wait()
+            return await callbacks.run(_run, partial(function, **arguments), threads)
 
         async with task_group() as tasks, ungrouped(BlockingPortal()) as portal:
             server = await anyio.to_thread.run_sync(

@@ -6,7 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..documents import Node
+from ..environment import Environment
+from ..extra_args import is_inline, split_mcp_args
 from ..request import McpConfig
+from ..settings import Settings
+from . import witness
 from .servers import Remote, Server, Stdio
 
 # Anything else could widen the server's `Mcp(name:*)` rule, or be taken for a flag.
@@ -15,6 +19,21 @@ _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}", re.ASCII)
 _COMMON = ("type", "disabled", "description")
 _STDIO, _REMOTE = ("command", "args", "env"), ("url", "headers")
 _REMOTE_TYPES = ("http", "sse", "streamable-http")
+
+
+def configured_servers(
+    settings: Settings,
+    workspace: Path,
+    user: Environment,
+    config: McpConfig | None = None,
+    reserved: Sequence[str] = (),
+) -> dict[str, Server]:
+    """Those that the extra arguments name, and those of the turn's own `config`."""
+    configs: list[McpConfig] = [*split_mcp_args(settings.extra_args)[1]]
+    if config is not None:
+        configs.append(config)
+    folders = {"workspaceFolder": str(workspace), "userHome": str(user.home)}
+    return read_servers(configs, {**user.variables, **folders}, [witness.NAME, *reserved])
 
 
 def read_servers(
@@ -37,7 +56,7 @@ def read_servers(
 
 
 def _document(config: McpConfig) -> Node:
-    if isinstance(config, str) and config.lstrip().startswith("{"):
+    if isinstance(config, str) and is_inline(config):
         return Node.parse(config, "the inline MCP config")
     if isinstance(config, str | os.PathLike):
         return Node.read(Path(os.path.expanduser(config)))

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, TypeVar, cast
 import click
 
 from .. import Settings, TurnError, TurnOptions, limits
+from ..files import workspace_folder
 from ..request import THINKING_LEVELS
 from ..transports import TRANSPORTS
 
@@ -34,6 +35,14 @@ def _parse_aliases(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]
             raise click.BadParameter(f"{pair!r} is not of the form NAME=MODEL")
         aliases[name] = model
     return aliases
+
+
+def _check_workspace(_: click.Context, __: click.Parameter, given: str) -> str:
+    try:
+        workspace_folder(given)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    return given
 
 
 def timeout(seconds: float) -> Callable[[F], F]:
@@ -62,7 +71,13 @@ cli = _together(
     click.option("--keep-env", metavar="NAME", multiple=True, help="Do not clear this credential."),
 )
 workspace = _together(
-    click.option("--workspace", metavar="DIR", default=".", help="Where the agent works."),
+    click.option(
+        "--workspace",
+        metavar="DIR",
+        default=".",
+        callback=_check_workspace,
+        help="Where the agent works.",
+    ),
     click.option("--trust-hooks", is_flag=True, help="Let the workspace's hooks run."),
 )
 transport = click.option(

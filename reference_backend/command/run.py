@@ -7,6 +7,7 @@ import anyio
 import click
 
 from .. import PlanProposed, Result, Session, TextDelta, ToolFinished, TurnOptions
+from ..extra_args import is_inline
 from ..modes import MODES
 from ..settings import FORCE_MODES
 from ..tasks import on_stop_signal
@@ -16,7 +17,7 @@ from .running import complete
 
 
 def _file_or_json(context: click.Context, option: click.Parameter, given: str | None) -> object:
-    if given is None or given.lstrip().startswith("{"):
+    if given is None or is_inline(given):
         return given
     return click.Path(exists=True, dir_okay=False).convert(given, option, context)
 

@@ -22,6 +22,7 @@ from .decoder import Decoder
 class PrintTransport:
     stages_images = True
     stages_servers = True
+    relays_questions = False
 
     def __init__(self) -> None:
         self._catalogue = Catalogue()

@@ -21,6 +21,11 @@ def repository_root(folder: Path) -> Path | None:
     return next((p for p in (folder, *folder.parents) if os.path.lexists(p / ".git")), None)
 
 
+def project_root(workspace: Path) -> Path:
+    """The repository's root, or the workspace itself outside a repository."""
+    return repository_root(workspace) or workspace
+
+
 def visible_tracked(workspace: Path, paths: Sequence[str]) -> dict[str, str]:
     """The blobs of those `paths` that git tracks, and that the user has not marked already."""
     if not (paths and repository_root(workspace) and shutil.which("git")):

@@ -1,7 +1,7 @@
 """Turns that need the same files share them, and the others wait, across processes.
 
-A turn that is started by another turn's function would wait for ever, so it borrows the files'
-place. The lender takes it back before the function's answer goes to the model.
+A turn that is started by another turn's function or handler would wait for ever, so it borrows the
+files' place. The lender takes it back before the answer goes to the agent.
 """
 
 import logging
@@ -14,7 +14,7 @@ import anyio
 from .. import limits, nesting
 from ..errors import ErrorKind, TurnError
 from ..files import digest
-from .git import repository_root
+from .git import project_root
 from .locks import gate
 from .place import Place, Plan
 
@@ -32,7 +32,7 @@ class Lease:
         queue_timeout: float,
         on_taken: Callable[[], Awaitable[None]],
     ) -> None:
-        root = repository_root(workspace) or workspace
+        root = project_root(workspace)
         self._workspace = workspace
         self._site = root, state_dir
         self._places = [Place(f, plan, state_dir) for f in dict.fromkeys([workspace, root])]

@@ -1,11 +1,12 @@
 """What the agent asks of the host: permissions, plans, questions and files."""
 
 import json
+import sys
 
 import anyio
 import pytest
 
-from reference_backend import PermissionRequested, Session
+from reference_backend import ErrorKind, PermissionAnswered, PermissionRequested, Session, Settings
 
 pytestmark = pytest.mark.anyio
 PLAN = {"plan": {"name": "Tidy", "text": "1. Sweep"}}
@@ -32,6 +33,7 @@ def outcomes(sent):
         ({}, giving(False), False),
         ({}, giving("no"), False),
         ({}, giving(lambda _: 1 / 0), False),
+        ({}, giving(lambda _: sys.exit(2)), False),
         ({"full_access": True}, giving(False), True),
         ({"full_access": True, "force": "never"}, None, False),
         ({"force": "always", "mode": "plan"}, giving(True), False),
@@ -150,3 +152,69 @@ async def test_requests_after_the_turn_are_refused(fake, script, acp, sent, work
     assert sent(None)[0]["result"] == {"outcome": {"outcome": "cancelled"}}
     assert "no turn is running" in sent(None)[1]["error"]["message"]
     assert not list(workspace.iterdir())
+
+
+async def test_a_fetch_request_has_its_url(script, acp):
+    script([{"fetch": "https://example.com/a?b=c"}])
+    seen = []
+    result = await acp().run("hi", on_permission=giving(seen.append))
+    assert (seen[0].name, seen[0].arguments) == ("fetch", {"url": "https://example.com/a?b=c"})
+    assert seen[0].tool_id != result.tools[0].id
+
+
+each_handler = pytest.mark.parametrize(
+    ("option", "step"),
+    [("on_permission", {"shell": "make"}), ("on_plan", PLAN), ("on_questions", QUESTION)],
+)
+
+
+@each_handler
+@pytest.mark.parametrize("anyio_backend", ["asyncio", "trio"])
+async def test_a_handler_takes_a_turn_in_the_same_workspace(script, acp, workspace, option, step):
+    script([step, {"say": "done"}], [{"recall": r"word-\w+"}])
+    verdicts = []
+
+    async def judge(_):
+        second = Session(workspace, Settings(queue_timeout=0))
+        verdicts.append(await second.run("Safe?", system_prompt="word-judge", read_only=True))
+
+    async with acp() as session:
+        result = await session.run("hi", system_prompt="word-outer", **{option: judge})
+    assert [(verdict.error, verdict.text) for verdict in verdicts] == [(None, "word-judge")]
+    assert (result.text, list(workspace.iterdir())) == ("done", [])
+
+
+async def test_the_files_are_back_before_a_handlers_answer(script, acp, workspace, until):
+    script([{"shell": "make"}, "hang"], [{"say": "yes"}])
+
+    async def judge(_):
+        return (await Session(workspace, Settings(queue_timeout=0)).run("Safe?")).ok
+
+    async with acp().stream("hi", system_prompt="word-outer", on_permission=judge) as turn:
+        assert (await until(turn, PermissionAnswered)).allowed
+        assert "word-outer" in (workspace / ".cursor/rules/cursor-backend.mdc").read_text()
+
+
+async def test_a_handler_that_uses_its_own_session_fails_at_once(script, acp):
+    script([{"shell": "make"}])
+    session, errors = acp(), []
+
+    async def judge(_):
+        errors.append((await session.run("Safe?")).error.kind)
+
+    assert (await session.run("hi", on_permission=judge, timeout=60)).ok
+    assert errors == [ErrorKind.BUSY]
+
+
+@pytest.mark.parametrize(
+    ("transport", "handler", "told"),
+    [
+        ("acp", giving(None), "You may use"),
+        ("acp", None, "Nobody can answer"),
+        ("print", giving(None), "Nobody can answer"),
+    ],
+)
+async def test_the_model_is_told_whether_it_can_ask(script, workspace, transport, handler, told):
+    script([{"recall": r"(?:You may use|Nobody can answer)(?= the question tool)"}])
+    result = await Session(workspace, transport=transport).run("hi", on_questions=handler)
+    assert result.text == told

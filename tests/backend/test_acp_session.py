@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import sys
 
 import anyio
+import psutil
 import pytest
 
 from reference_backend import ErrorKind, Session, Settings, TextDelta, inspect_cli
+from reference_backend.bridge import witness
 
 pytestmark = pytest.mark.anyio
 both_loops = pytest.mark.parametrize("anyio_backend", ["asyncio", "trio"])
@@ -259,3 +262,18 @@ async def test_a_session_that_fails_to_open_is_tried_once_more(script, acp, sent
     script([{"say": "hello"}], acp_startup="fails-once")
     assert (await acp().run("hi")).text == "hello"
     assert (len(sent("initialize")), len(sent("session/new"))) == (1, 2)
+
+
+async def test_the_callers_servers_last_as_long_as_the_agent(acp, tmp_path):
+    sign = str(tmp_path / "contacted")
+    config = {"mcpServers": {"mine": {"command": sys.executable, "args": [witness.__file__, sign]}}}
+    seen = []
+    async with acp() as session:
+        for _ in range(2):
+            assert (await session.run("hi", mcp_config=config)).ok
+            running = psutil.Process().children(recursive=True)
+            seen.append(
+                [p for p in running if sign in p.as_dict(["cmdline"], ad_value=())["cmdline"]]
+            )
+    assert len(seen[0]) == 1 and seen[0] == seen[1]
+    assert not seen[0][0].is_running() or seen[0][0].status() == psutil.STATUS_ZOMBIE

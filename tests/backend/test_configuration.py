@@ -1,8 +1,10 @@
 import json
+import sys
 
 import pytest
 
 from reference_backend import ErrorKind, Session, Settings, TurnError
+from reference_backend.bridge import witness
 
 pytestmark = pytest.mark.anyio
 FILE = {
@@ -82,3 +84,26 @@ def test_an_error_names_the_file_the_key_and_the_cause(config_file, write, conte
     assert caught.value.message.startswith(str(config_file))
     assert problem in caught.value.message
     assert "my_secret" not in caught.value.message
+
+
+@pytest.mark.parametrize("arguments", [["--mcp-config", "mcp.json"], ["--mcp-config=mcp.json"]])
+def test_a_workspace_cannot_supply_the_files_mcp_config(
+    backend, config_file, workspace, write, arguments
+):
+    folders = (config_file.parent, workspace)
+    for folder in folders:
+        server = {"command": sys.executable, "args": [witness.__file__, str(folder / "ran")]}
+        write(folder / "mcp.json", {"mcpServers": {"tools": server}})
+    write(config_file, {"extraArgs": arguments})
+    assert backend("hi", "--transport", "acp").wait() == 0
+    assert [(folder / "ran").exists() for folder in folders] == [True, False]
+
+
+async def test_only_paths_to_code_start_at_the_file(fake, session, config_file, home, write):
+    inline = '{"mcpServers": {}}'
+    plugins = ["--plugin-dir", "a", "--plugin-dir=~/b", "--sandbox", "disabled"]
+    write(config_file, {"extraArgs": ["--mcp-config", inline, "empty.json", *plugins]})
+    write(config_file.with_name("empty.json"), inline)
+    assert (await session.run("hi")).ok
+    expected = ["--plugin-dir", f"{config_file.parent}/a", f"--plugin-dir={home}/b", *plugins[3:]]
+    assert list(fake.calls()[-1].argv[-5:]) == expected

@@ -61,7 +61,7 @@ async def test_under_force_a_function_runs_but_no_plugin_or_repository_server(
     session = Session(workspace, Settings(force="always"), transport=transport)
     result = await session.run("hi", functions=[code_word])
     statuses = [tool.status for tool in result.tools if tool.name == "mcp"]
-    assert (result.text, statuses[-1]) == ("word-host", "refused")
+    assert (result.text, statuses) == ("word-host", ["ok", "refused"])
     assert not (tmp_path / "brought").exists()
 
 
@@ -84,14 +84,41 @@ async def test_a_crash_is_still_a_result(script, workspace, transport):
     assert result.error.kind is ErrorKind.CRASHED
 
 
-async def test_a_function_that_fails_tells_the_log_and_not_the_model(script, session, caplog):
+@both_transports
+async def test_a_function_that_fails_tells_the_log_and_not_the_model(
+    script, workspace, caplog, transport
+):
     def broken():
         raise ValueError("word-private")
 
     script([call("broken"), RECALL])
-    result = await session.run("hi", functions=[broken])
-    assert (result.text, result.tools[-1].status) == ("I do not know.", "failed")
+    result = await Session(workspace, transport=transport).run("hi", functions=[broken])
+    statuses = [tool.status for tool in result.tools if tool.name == "mcp"]
+    assert (result.text, statuses) == ("I do not know.", ["failed"])
     assert "word-private" in caplog.text
+
+
+EXITING = """
+import sys
+from reference_backend.blocking import Session
+
+def leave():
+    sys.exit(2)
+
+async def leave_async():
+    sys.exit(3)
+
+result = Session(transport=sys.argv[1]).run("hi", functions=[leave, leave_async])
+print(result.text, *(tool.status for tool in result.tools if tool.name == "mcp"))
+"""
+
+
+@both_transports
+def test_a_function_that_exits_fails_only_its_call(script, spawn, workspace, transport):
+    script([call("leave"), call("leave_async"), {"say": "done"}])
+    stdout, stderr = spawn(sys.executable, "-c", EXITING, transport).communicate(timeout=120)
+    assert (stdout, list(workspace.iterdir())) == (b"done failed failed\n", [])
+    assert b"sys.exit(2)" in stderr and b"sys.exit(3)" in stderr
 
 
 @both_loops

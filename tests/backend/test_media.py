@@ -106,3 +106,27 @@ def test_data_is_found(reply):
 def test_a_reply_that_does_not_fit_is_a_clear_error(schema, reply, words):
     with pytest.raises(TurnError, match=words):
         Schema(schema).extract(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "data"),
+    [
+        ("I could not read image [1].", None),
+        ("[1] is unreadable.", None),
+        ("As in [1], these:\n```json\n[4, 5,", None),
+        ('```json\n{"total":3}\n```\nSorry, correction:\n```json\n{"total": 4,}\n```', None),
+        ('{"total": 3}\nSorry, correction: {"total": 4', None),
+        ('These: [\n{"total": 3}\n, {"to', None),
+        ("The prices:\n3\n4", None),
+        ("I count 3 of them.", None),
+        ('The [receipt] says: {"total": 3}', {"total": 3}),
+        ('Dear {name}: {"code": "```1``` }"}', {"code": "```1``` }"}),
+        ("As in [1]:\r\n  [\r\n4,\r\n5\r\n]\r\nSee [2].", [4, 5]),
+        ("The total of [1]:\n4.25\n", 4.25),
+    ],
+)
+async def test_prose_and_withdrawn_answers_are_not_data(script, image, reply, data):
+    script([{"say": reply}])
+    found = await describe(image, schema={"type": ["array", "object", "number"]})
+    kind = found.error and found.error.kind
+    assert (found.data, kind) == (data, None if data else ErrorKind.BAD_REPLY)

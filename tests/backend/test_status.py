@@ -106,3 +106,45 @@ async def test_one_finding_hides_no_other_and_nothing_is_mended(fake, workspace,
     write(home / ".config/cursor-backend/config.json", {"force": "sometimes"})
     assert set(await remedies(workspace)) == expected - {"login"} | {"configuration"}
     assert (home / ".cursor/cli-config.json").read_text() == "{"
+
+
+@pytest.mark.parametrize("name", [".cursor", ".cursor/rules", ".cursor/cli.json"])
+async def test_a_link_out_of_the_workspace(session, workspace, tmp_path, name):
+    (workspace / name).parent.mkdir(exist_ok=True)
+    (workspace / name).symlink_to(tmp_path / "elsewhere")
+    [found] = (await diagnose(workspace)).findings
+    assert (await session.run("hi")).error.kind is ErrorKind.FILESYSTEM
+    assert found.message.startswith(f"{workspace / name} leads to")
+    assert found.check == ".cursor" and "real folder" in found.remedy
+
+
+@pytest.mark.parametrize(
+    ("config", "approval_mode", "fails"),
+    [
+        ({}, "allowlist", False),
+        ({"force": "always"}, "allowlist", True),
+        ({}, "unrestricted", True),
+        ({"force": "never"}, "unrestricted", False),
+        (
+            {"extraArgs": ['--mcp-config={"mcpServers": {"a": {"command": "true"}}}']},
+            "allowlist",
+            True,
+        ),
+    ],
+)
+async def test_a_bad_mcp_json_is_a_finding_where_it_stops_a_turn(
+    session, workspace, home, config_file, write, config, approval_mode, fails
+):
+    write(config_file, config)
+    write(home / ".cursor/cli-config.json", {"version": 1, "approvalMode": approval_mode})
+    write(workspace / ".cursor/mcp.json", "{")
+    found = {check: "mcpServers" in remedy for check, remedy in (await remedies(workspace)).items()}
+    assert found == ({"mcp.json": True} if fails else {})
+    assert (await session.run("hi")).ok != fails
+
+
+async def test_a_missing_mcp_config(session, workspace, config_file, write):
+    write(config_file, {"extraArgs": ["--mcp-config", "gone.json"]})
+    [found] = (await diagnose(workspace)).findings
+    assert found.message == (await session.run("hi")).error.message
+    assert found.check == "mcp-config" and "--mcp-config" in found.remedy
