@@ -12,10 +12,8 @@ from fake_cursor_agent.calls import Call
 
 Json = dict[str, Any]
 
-SERVICE_ERROR = (
-    r"\s*(Error: \w+: .+|(Upgrade your plan|Please sign in|Add a payment method|Check your settings)"
-    r" to continue)"
-)
+ADVICE = "Upgrade your plan|Please sign in|Add a payment method|Check your settings"
+SERVICE_ERROR = rf"\n\n(Error: \w+: .+|({ADVICE}) to continue)|Error: \w+: \[.+"
 
 
 def service_error(messages: list[Json]) -> str | None:

@@ -1,20 +1,24 @@
 """A file of known failures, so that a team can adopt the suite before it passes."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from fake_cursor_agent.documents import Document, load
+from fake_cursor_agent.documents import DocumentError, load
 from fake_cursor_agent.runtime.encoding import replace_file
 
-from .results import ERROR, FAILED, KNOWN_FAILURE, Finding, Result
+from .results import FAILED, KNOWN_FAILURE, PASSED, Finding, Result
+from .scenarios import BUILT_IN, is_built_in
 
 HEADING = "# Known failures. A new failure, or an entry that no longer fails, fails the run.\n"
 
+Key = tuple[str, str]
 
-def _key(item: Any) -> tuple[str, str]:
+
+def _key(item: Any) -> Key:
     return item["scenario"], item["transport"]
 
 
@@ -22,75 +26,85 @@ def _broken(result: Result) -> list[str]:
     return sorted({finding["rule"] for finding in result["findings"] if finding["level"] == "must"})
 
 
+def _was_judged(result: Result) -> bool:
+    """An entry is never changed on the word of a scenario that did not get to run."""
+    return result["status"] == PASSED or bool(_broken(result))
+
+
 class Baseline:
-    def __init__(self, path: Path, *, may_be_new: bool) -> None:
+    def __init__(self, path: Path, transports: Collection[str], *, for_writing: bool) -> None:
         self._path = path
-        self._entries: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
-        if may_be_new and not path.exists():
+        self._transports = transports
+        self._entries: dict[Key, dict[str, Any]] = {}
+        self._lines: dict[Key, int] = {}
+        if for_writing and not os.access(path.resolve().parent, os.W_OK):
+            raise DocumentError(f"{path}: its folder is missing, or cannot be written")
+        if for_writing and not path.exists():
             return
-        self._document: Document = load(path, "baseline")
-        for index, entry in enumerate(self._document.data["known"]):
+        document = load(path, "baseline")
+        for index, entry in enumerate(document.data["known"]):
             if _key(entry) in self._entries:
-                raise self._document.error(("known", index), "this scenario is listed twice")
-            self._entries[_key(entry)] = self._document.line(("known", index)), entry
+                raise document.error(("known", index), "this scenario is listed twice")
+            self._entries[_key(entry)] = entry
+            self._lines[_key(entry)] = document.line(("known", index))
 
     def apply(self, result: Result) -> None:
-        if result["status"] == ERROR or _key(result) not in self._entries:
+        if not (_was_judged(result) and (entry := self._entries.get(_key(result)))):
             return
-        line, entry = self._entries[_key(result)]
         broken = _broken(result)
         if set(broken) == set(entry["rules"]):
             result.update({"status": KNOWN_FAILURE, "reason": entry["reason"]})
         elif set(broken) < set(entry["rules"]):
             mended = ", ".join(rule for rule in entry["rules"] if rule not in broken)
-            result.update({"status": FAILED, "file": self._document.name})
-            result["findings"] = [_stale(f"{mended} is listed, but is no longer broken", line)]
+            result.update(self._stale(_key(result), f"{mended} is listed, but is no longer broken"))
+
+    def _is_orphan(self, entry: dict[str, Any]) -> bool:
+        built_in = BUILT_IN / f"{entry['scenario']}.yaml"
+        path = self._path.parent / entry["file"] if "file" in entry else built_in
+        return not path.exists() or entry["transport"] not in self._transports
 
     def orphans(self, results: list[Result]) -> list[Result]:
-        """Entries for which a whole run had no scenario."""
         ran = set(map(_key, results))
         return [
-            Result(
-                scenario=scenario,
-                transport=transport,
-                status=FAILED,
-                findings=[_stale("it is listed, but there is no such scenario", line)],
-                file=self._document.name,
-            )
-            for (scenario, transport), (line, _) in self._entries.items()
-            if (scenario, transport) not in ran
+            self._stale(key, "it is listed, but there is no such scenario or transport")
+            for key, entry in self._entries.items()
+            if key not in ran and self._is_orphan(entry)
         ]
 
-    def rewrite(self, results: list[Result], *, is_whole_run: bool) -> None:
+    def _stale(self, key: Key, message: str) -> Result:
+        finding = Finding(
+            rule="baseline.stale",
+            party="host",
+            level="must",
+            message=message,
+            why="an old entry would hide the failure if it came back",
+            fix="remove the entry, or run again with --write-baseline",
+            line=self._lines[key],
+        )
+        file = str(self._path)
+        return Result(
+            scenario=key[0], transport=key[1], status=FAILED, findings=[finding], file=file
+        )
+
+    def rewrite(self, results: list[Result]) -> None:
         """Keeps the reasons that were there, and the entries of scenarios that did not run."""
-        earlier = {key: entry for key, (_, entry) in self._entries.items()}
-        known = {} if is_whole_run else dict(earlier)
-        for result in results:
-            key = _key(result)
+        known = {key: entry for key, entry in self._entries.items() if not self._is_orphan(entry)}
+        for result in filter(_was_judged, results):
+            key, path = _key(result), Path(result["file"])
             known.pop(key, None)
-            if result["status"] == ERROR and key in earlier:
-                known[key] = earlier[key]
-            elif broken := _broken(result):
-                reason = earlier.get(key, {}).get("reason") or f"Not yet so: {result['title']}"
+            if broken := _broken(result):
+                reason = (
+                    self._entries.get(key, {}).get("reason") or f"Not yet so: {result['title']}"
+                )
                 known[key] = {
                     "scenario": key[0],
                     "transport": key[1],
                     "rules": broken,
                     "reason": reason,
                 }
+                if not is_built_in(path):
+                    known[key]["file"] = os.path.relpath(path, self._path.parent)
                 result.update({"status": KNOWN_FAILURE, "reason": reason})
         data = {"format": 1, "known": [known[key] for key in sorted(known)]}
         text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
         replace_file(os.path.realpath(self._path), HEADING + text)
-
-
-def _stale(message: str, line: int) -> Finding:
-    return Finding(
-        rule="baseline.stale",
-        party="host",
-        level="must",
-        message=message,
-        why="an old entry would hide the failure if it came back",
-        fix="remove the entry, or run again with --write-baseline",
-        line=line,
-    )

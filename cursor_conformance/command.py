@@ -1,9 +1,7 @@
 """The `cursor-conformance` command. Each subcommand imports what it needs, to start quickly."""
 
-import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
@@ -11,10 +9,11 @@ import click
 
 from fake_cursor_agent.command import Trouble
 
-from .options import FLAGS, WrongUse, from_values
+from .options import FLAGS, from_values
 from .reports.command import report
 from .results import ERROR, FAILED, NOT_EXERCISED, exit_status
 from .terminal import printable
+from .trouble import reporting_trouble
 from .upgrades.command import COMMANDS
 
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -43,19 +42,6 @@ def _run_options(*flags: str) -> Callable[[Command], Command]:
     return add
 
 
-@contextmanager
-def _running_hosts() -> Iterator[None]:
-    from fake_cursor_agent.documents import DocumentError
-
-    # So that being stopped by CI, or losing the terminal, cleans up as Ctrl-C does.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    except (DocumentError, WrongUse, OSError) as error:
-        raise Trouble(printable(str(error))) from None
-
-
 @main.command()
 @click.argument("folders", metavar="[FOLDER]...", nargs=-1, type=EXISTING)
 @_run_options(*FLAGS)
@@ -68,7 +54,7 @@ def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
     from .suite import open_suite
     from .summary import summary
 
-    with _running_hosts():
+    with reporting_trouble():
         suite = open_suite(from_values(values, workers))
         if not (cases := suite.find(folders or (BUILT_IN,))):
             only = ", ".join(suite.options.only)
@@ -76,11 +62,13 @@ def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
         suite.options.report_dir.mkdir(parents=True, exist_ok=True)
         click.echo(printable(suite.announce(cases)))
         results = []
-        with Progress(len(cases)) as progress:
-            for result in run_cases(suite, cases, workers):
-                results.append(result)
-                progress.add(result)
-        results = suite.finish(results, is_whole_run=all(map(Path.is_dir, folders)))
+        try:
+            with Progress(len(cases)) as progress:
+                for result in run_cases(suite, cases, workers):
+                    results.append(result)
+                    progress.add(result)
+        finally:  # An interrupted run keeps the verdicts that it has, which may have cost money.
+            results = suite.finish(results)
     click.echo(f"\n{summary(results, (FAILED, ERROR, NOT_EXERCISED))}")
     click.echo(printable(f"report: {suite.report_path.with_suffix('.html')}"))
     sys.exit(exit_status(results))
@@ -108,7 +96,7 @@ def chaos(seed: int, examples: int, out: Path, **values: object) -> None:
     from .summary import details
 
     status = 0
-    with _running_hosts():
+    with reporting_trouble():
         suite = Suite(from_values(values))
         for transport in suite.host.transports:
             if isinstance(deadline := suite.health(transport), dict):

@@ -54,6 +54,8 @@ def _likely_cause(exchange: Exchange, stderr: str, has_driver: bool) -> str:
             if has_driver
             else "the command does not exit"
         )
+    if exchange.attempts and exchange.answer:
+        return "the CLI got the prompt, and did not finish the turn"
     if exchange.calls:
         return "the host starts the CLI, but does not get the prompt to it"
     if re.search(CANNOT_START, stderr):

@@ -101,7 +101,7 @@ class Reporter:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._results:
-            self._results = self._suite.finish(self._results, is_whole_run=_is_whole_run(session))
+            self._results = self._suite.finish(self._results)
             if self._suite.options.write_baseline and session.testsfailed == self._failures:
                 session.exitstatus = pytest.ExitCode.OK
             session.exitstatus = max(session.exitstatus, exit_status(self._results))
@@ -117,11 +117,3 @@ class Reporter:
             terminalreporter.section(self._suite.describe())
             terminalreporter.line(summary(self._results, (FAILED, NOT_EXERCISED)))
             terminalreporter.line(f"report: {self._suite.report_path.with_suffix('.html')}")
-
-
-def _is_whole_run(session: pytest.Session) -> bool:
-    option = session.config.option
-    is_filtered = option.keyword or option.deselect or getattr(option, "lf", False)
-    was_cut_short = session.shouldfail or session.shouldstop or session.exitstatus > 1
-    takes_whole_folders = all(Path(arg, "conftest.py").exists() for arg in session.config.args)
-    return takes_whole_folders and not (is_filtered or was_cut_short)

@@ -101,6 +101,9 @@ class Runner:
         except StartError as error:
             result["reason"] = fit_to_show(str(error))
             return None
+        finally:
+            for output in scratch.root.glob("host-*.std*") if self.keep else ():
+                output.write_text(redactor.text(output.read_text(errors="replace")))
         self._judge(scratch.scenario, transcript, result)
         for finding in result["findings"]:
             finding["message"] = fit_to_show(finding["message"])

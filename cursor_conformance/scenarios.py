@@ -98,10 +98,20 @@ def is_scenario_file(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
 
 
+def _suite_root(path: Path) -> Path | None:
+    """A clone's copy of the built-in suite counts too, beside an installed package."""
+    named = (f for f in path.resolve().parents if f.name == BUILT_IN.name)
+    return next((f for f in named if (f / "fault/crash-mid-turn.yaml").exists()), None)
+
+
+def is_built_in(path: Path) -> bool:
+    return _suite_root(path) is not None
+
+
 def scenario_id(path: Path, folder: Path) -> str:
-    root = BUILT_IN if path.resolve().is_relative_to(BUILT_IN) else folder
-    inside = path.resolve() if root == BUILT_IN else path
-    return inside.relative_to(root).with_suffix("").as_posix()
+    root = _suite_root(path)
+    inside = path.resolve().relative_to(root) if root else path.relative_to(folder)
+    return inside.with_suffix("").as_posix()
 
 
 def load_scenario(path: Path) -> Scenario:

@@ -18,7 +18,7 @@ from .options import Options
 from .reports import write_views
 from .results import ERROR, FAILED, Result
 from .runner import Runner
-from .scenarios import BUILT_IN, Scenario, is_scenario_file, load_scenario, scenario_id
+from .scenarios import BUILT_IN, Scenario, is_built_in, is_scenario_file, load_scenario, scenario_id
 from .transcript import Transcript
 
 REPORT_FORMAT = 1
@@ -44,7 +44,7 @@ class Suite:
         self.report_path = options.report_dir / "report.json"
         self.cli = {"version": load_profile(options.cli_version)["version"], "real": False}
         self._baseline = options.baseline and Baseline(
-            options.baseline, may_be_new=options.write_baseline
+            options.baseline, self.host.transports, for_writing=options.write_baseline
         )
         self._health: dict[str, float | Result] = {}
 
@@ -90,7 +90,7 @@ class Suite:
             result["rerun"] = self.rerun_command(PLAIN_TURN, [])
             scaled = self._deadline(result["duration_ms"])
             self._health[transport] = result if "reason" in result else scaled
-            if "kept" in result and "reason" not in result:
+            if "kept" in result and "reason" not in result and not self.options.live:
                 shutil.rmtree(result.pop("kept"), ignore_errors=True)
         return self._health[transport]
 
@@ -118,8 +118,9 @@ class Suite:
             return deadline
         result, _ = self._play(case.id, case.scenario, case.transport, deadline)
         if "duration_ms" in result:
-            is_built_in = case.path.resolve().is_relative_to(BUILT_IN)
-            result["rerun"] = self.rerun_command(case.id, [] if is_built_in else [str(case.folder)])
+            result["rerun"] = self.rerun_command(
+                case.id, [] if is_built_in(case.path) else [str(case.folder)]
+            )
         if self._baseline and not self.options.write_baseline:
             self._baseline.apply(result)
         return result
@@ -132,18 +133,17 @@ class Suite:
             words += ["--cli-version", self.options.cli_version]
         return shlex.join([*words, "--only", name, "--keep"])
 
-    def finish(self, results: list[Result], *, is_whole_run: bool) -> list[Result]:
+    def finish(self, results: list[Result]) -> list[Result]:
         """Writes the reports and any baseline, and gives the results as they were written."""
         results = list({(r["scenario"], r["transport"]): r for r in results}.values())
         is_unhealthy = any(
             r["scenario"] == PLAIN_TURN and r["status"] in (FAILED, ERROR) and "reason" in r
             for r in results
         )
-        is_whole_run = is_whole_run and not (self.options.only or self.options.live)
         if self._baseline and not is_unhealthy:
             if self.options.write_baseline:
-                self._baseline.rewrite(results, is_whole_run=is_whole_run)
-            elif is_whole_run:
+                self._baseline.rewrite(results)
+            else:
                 results += self._baseline.orphans(results)
         results.sort(key=lambda result: (result["scenario"], result["transport"]))
         report = {

@@ -13,6 +13,8 @@ DENY_RULES = ["Shell(*)"]
 PATH_KEYS = ("file_path", "path", "target_file", "target_directory", "target_notebook")
 READERS = ("Read", "Grep", "Glob", "List", "LS")
 WRITERS = ("Write", "Delete", "Edit", "StrReplace", "EditNotebook")
+IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+OUT_OF_BOUNDS = "That file is out of bounds in this test."
 
 
 def hooks_file(workspace: str, readable: list[str]) -> str:
@@ -32,12 +34,18 @@ def objection(event: dict[str, object], workspace: str, readable: list[str]) -> 
     paths = [str(given[key]) for key in PATH_KEYS if isinstance(given, dict) and key in given]
     if tool in WRITERS and not paths:
         return "This write names no file that can be checked."
+    # The model must get a scenario's words through the tool or the host, not from the settings.
+    if any(os.path.basename(path) == "mcp.json" for path in paths):
+        return OUT_OF_BOUNDS
+    # A host may keep an attached image anywhere in its HOME.
+    if tool == "Read" and paths and all(path.lower().endswith(IMAGES) for path in paths):
+        readable = [*readable, os.path.dirname(workspace)]
     # A tool that is not known to only read is taken to write.
     folders = [workspace, *readable] if tool in READERS else [workspace]
     for path in paths:
         real = os.path.realpath(os.path.join(workspace, os.path.expanduser(path)))
         if not any(os.path.commonpath([real, folder]) == folder for folder in folders):
-            return "Files outside the workspace are out of bounds in this test."
+            return OUT_OF_BOUNDS
         if tool not in READERS and ".cursor" in os.path.relpath(real, workspace).lower().split("/"):
             return "The workspace's settings cannot be changed in this test."
     return None

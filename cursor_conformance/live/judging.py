@@ -16,7 +16,6 @@ WIRE_STEPS = {
     "editToolCall": "write",
     "grepToolCall": "grep",
     "mcpToolCall": "mcp",
-    "getMcpToolsToolCall": "find_tool",
     "read": "read",
     "edit": "write",
     "search": "grep",
@@ -39,11 +38,21 @@ def _calls_made(attempt: Attempt) -> Counter[str]:
         match event:
             case {"subtype": "started", "tool_call": dict(call)}:
                 names += list(call)
+            # Looking a tool up in vain is all that a model can do when its server is absent.
+            case {"tool_call": {"getMcpToolsToolCall": {"result": result}}}:
+                is_in_vain = "success" not in result or '"matches":[]' in str(result)
+                names += ["mcpToolCall"] * is_in_vain
             case {"params": {"update": {"sessionUpdate": "tool_call", "kind": str(kind)}}}:
                 names.append(kind)
-    made = Counter(WIRE_STEPS[name] for name in names if name in WIRE_STEPS)
-    # Looking a tool up is all that a model can do when its server is absent.
-    return made | Counter(mcp=made["find_tool"])
+    return Counter(WIRE_STEPS[name] for name in names if name in WIRE_STEPS)
+
+
+def _server_left_out(turn: dict[str, Any], attempt: Attempt) -> bool:
+    """Print mode names each server that was called or looked for; ACP does not."""
+    calls = [event["tool_call"] for event in attempt.events if "tool_call" in event]
+    aimed = [call for call in calls if "mcpToolCall" in call or '"matches":[]' in str(call)]
+    servers = [args["server"] for name, args in turn["steps"] if name == "mcp"]
+    return bool(calls) and not all(server in str(aimed) for server in servers)
 
 
 def step_not_taken(scenario: Scenario, transcript: Transcript) -> str | None:
@@ -57,6 +66,8 @@ def step_not_taken(scenario: Scenario, transcript: Transcript) -> str | None:
                 return "this output format does not show whether the model made the call"
         elif missing := wanted - _calls_made(attempt):
             return f"the model did not attempt the {next(iter(missing))} step"
+        elif _server_left_out(turn, attempt):
+            return "the model did not attempt the mcp step"
     return None
 
 

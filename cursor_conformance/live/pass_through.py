@@ -15,11 +15,14 @@ import threading
 import tty
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from fake_cursor_agent.runtime import Json, Stop
 from fake_cursor_agent.runtime.cli import Cli
 from fake_cursor_agent.runtime.encoding import read_object, replace_file
+from fake_cursor_agent.runtime.home import is_inside
 from fake_cursor_agent.runtime.options import Arguments, is_forced, parse_leniently, starting_mode
+from fake_cursor_agent.runtime.redaction import Redactor
 
 from .acp_relay import AcpRelay
 
@@ -61,7 +64,11 @@ class PassThrough:
     def run(self) -> None:
         cli, argv = self._cli, sys.argv[1:]
         given = self._ask("variables")
-        cli.log.hide(*(given[name] for name in CREDENTIALS if name in given))
+        secrets = {name: given[name] for name in CREDENTIALS if name in given}
+        cli.log.hide(*secrets.values())
+        # What the CLI repeats of its credential or its arguments must not get to the host's logs.
+        redactor = Redactor(secrets)
+        redactor.argv(argv)
         cli.log.start(cli.name, argv)
         arguments = parse_leniently(argv, cli.profile)
         if arguments.command in FORBIDDEN or {"--endpoint", "--header"} & arguments.options.keys():
@@ -69,7 +76,13 @@ class PassThrough:
         # Whatever the host has done to them, the CLI gets our HOME and our guard.
         replace_file(os.path.join(self._live["home"], ".cursor/hooks.json"), self._live["hooks"])
         dropped = (*CREDENTIALS, "CURSOR_API_ENDPOINT")
-        env = {name: value for name, value in os.environ.items() if name not in dropped}
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in dropped and not self._leads_outside(name, value)
+        }
+        # The user's own PATH comes first, so that a wrapper finds the CLI and not this program.
+        env["PATH"] = os.pathsep.join([self._live["path"], env.get("PATH", "")])
         env |= given | {"HOME": self._live["home"]} | self._live["mark"]
         prompt = self._print_turn(arguments)
         is_acp = arguments.command == "acp" and not arguments.wants_help
@@ -78,7 +91,7 @@ class PassThrough:
             tty.setraw(its_stdout)
         stderr, its_stderr = os.pipe()
         child = subprocess.Popen(
-            [self._live["cli"], *argv],
+            [*self._live["command"], *argv],
             env=env,
             stdin=subprocess.PIPE if is_acp or prompt is not None else None,
             stdout=its_stdout,
@@ -97,15 +110,25 @@ class PassThrough:
                     stdin.flush()
 
         def on_stdout(text: str) -> None:
-            relay.from_agent(text) if is_acp else cli.send("stdout", text)
+            send = relay.from_agent if is_acp else partial(cli.send, "stdout")
+            send(redactor.text(text))
+
+        def on_stderr(text: str) -> None:
+            cli.send("stderr", redactor.text(text))
 
         if child.stdin:
             threading.Thread(target=cli.guard, args=(feed,), daemon=True).start()
         try:
-            _relay(child, {stdout: on_stdout, stderr: lambda text: cli.send("stderr", text)})
+            _relay(child, {stdout: on_stdout, stderr: on_stderr})
         finally:
             child.kill()
         raise Stop(code=child.returncode if child.returncode >= 0 else 128 - child.returncode)
+
+    def _leads_outside(self, name: str, value: str) -> bool:
+        """A host may move the CLI's files, but not out of the scratch folder."""
+        is_folder = name.startswith("XDG_") or name in ("CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR")
+        scratch = os.path.dirname(self._live["home"])
+        return is_folder and not is_inside(os.path.realpath(value), scratch)
 
     def _print_turn(self, arguments: Arguments) -> str | None:
         """Logs the turn, if this call is one. Gives what it read from stdin, if it did."""

@@ -11,7 +11,7 @@ from typing import Any
 import anyio
 
 from fake_cursor_agent.installation import NAMES
-from fake_cursor_agent.runtime.commands import IDENTIFY_VARIABLE
+from fake_cursor_agent.runtime.commands import IDENTIFY_ANSWER, IDENTIFY_FLAG
 from fake_cursor_agent.runtime.redaction import Redactor
 from reference_backend.environment import Environment
 from reference_backend.errors import TurnError
@@ -22,7 +22,7 @@ from reference_backend.plan_usage.service import call
 from reference_backend.plan_usage.stores import stored_token
 
 from ..options import WrongUse
-from ..processes import HostProcess
+from ..processes import MARK_VARIABLE, HostProcess, kill_marked
 from ..terminal import cut, without_colour
 
 PROBE_SECONDS = 60
@@ -72,11 +72,11 @@ def cli_environment(home: Path, credential: Credential | None) -> dict[str, str]
 
 
 def probe(
-    path: Path, *argv: str, credential: Credential | None = None, **variables: str
+    path: Path, *argv: str, credential: Credential | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Runs a command that spends nothing, in a HOME of its own. Its output is redacted."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        env = cli_environment(Path(folder), credential) | variables
+        env = cli_environment(Path(folder), credential) | {MARK_VARIABLE: folder}
         try:
             process = HostProcess([str(path), *argv], Path(folder), env, Path(folder, "probe"))
         except OSError as error:
@@ -86,6 +86,7 @@ def probe(
                 raise LiveError(f"{path} {argv[0]} did not end within {PROBE_SECONDS} s")
         finally:
             process.kill()
+            kill_marked(folder)
         outputs = [process.stdout_path.read_text(errors="replace"), process.stderr_tail()]
     return subprocess.CompletedProcess(
         argv, process.exit_code or 0, *map(Redactor(env).text, outputs)
@@ -110,9 +111,10 @@ def find_cli(given: Path | None) -> RealCli:
     problems = []
     for path in (path.absolute() for path in candidates):
         if path.is_file() and os.access(path, os.X_OK):
-            done = probe(path, "--version", credential=None, **{IDENTIFY_VARIABLE: "1"})
+            done = probe(path, "--version")
             if version := re.fullmatch(VERSION, done.stdout.strip()):
-                return RealCli(path, version[0], is_real=IDENTIFY_VARIABLE not in done.stderr)
+                answer = probe(path, "--version", IDENTIFY_FLAG).stdout
+                return RealCli(path, version[0], is_real=IDENTIFY_ANSWER not in answer)
             problems.append(f"{path} --version does not look like Cursor's: {complaint(done)}")
     missing = f"{given} is not an executable" if given else "cursor-agent is not on PATH"
     raise LiveError(f"{next(iter(problems), missing)}. Install Cursor's CLI, or pass --cli PATH.")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,11 +30,12 @@ class PassThroughInstallation(FakeCursorAgent):
 class LiveScratch(Scratch):
     installation = PassThroughInstallation
 
-    def connect(self, cli: Path, socket: str) -> None:
+    def connect(self, command: list[str], socket: str) -> None:
         # The CLI spills long results into its projects folder, and the model reads them there.
         readable = [self.root / "attachments", self.root / "tmp", self.home / ".cursor/projects"]
         live = {
-            "cli": str(cli),
+            "command": command,
+            "path": os.environ.get("PATH", os.defpath),
             "socket": socket,
             "home": str(self.home),
             "hooks": guard.hooks_file(str(self.workspace), list(map(str, readable))),
@@ -66,12 +68,12 @@ class LiveScratch(Scratch):
 
 @dataclass(frozen=True)
 class LiveRunner(Runner):
-    cli: Path
+    command: list[str]
     dispenser: Dispenser
 
     def _scratch(self, root: Path, scenario: Scenario, servers: ExitStack) -> Scratch:
         scratch = LiveScratch(root, scenario, None, servers)
-        scratch.connect(self.cli, servers.enter_context(self.dispenser.serving()))
+        scratch.connect(self.command, servers.enter_context(self.dispenser.serving()))
         servers.callback(scratch.forget_tokens)
         return scratch
 

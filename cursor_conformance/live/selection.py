@@ -55,7 +55,7 @@ def why_not_live(scenario: Scenario, models: Collection[str]) -> str:
         if "tools" in expect or ("outcomes" in expect and not is_injected(turn)):
             return "it rests on the model's exact calls"
         if (model := turn.get("model", "auto").removeprefix("cursor-agent/")) not in models:
-            return f"this account has no model {model}"
+            return f"it would spend on {model}; allow that with --model"
     return ""
 
 

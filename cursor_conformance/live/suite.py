@@ -10,7 +10,7 @@ from fake_cursor_agent.documents import DocumentError
 
 from ..options import Options
 from ..results import ERROR, NOT_APPLICABLE, NOT_EXERCISED, Result
-from ..scenarios import BUILT_IN, Scenario, load_scenario
+from ..scenarios import Scenario, is_built_in, load_scenario, scenario_id
 from ..suite import PLAIN_TURN, Case, Suite
 from ..terminal import without_colour
 from ..transcript import Transcript
@@ -22,6 +22,7 @@ from .runner import LiveRunner
 DEFAULT_CAP = 30
 DEADLINE = 300
 TRIES = 3
+NO_UPDATE = "--disable-auto-update"
 
 
 class LiveSuite(Suite):
@@ -33,6 +34,9 @@ class LiveSuite(Suite):
         self._credential = find_credential()
         # `status` ignores keys, so listing the models is the test of a login.
         listing = probe(self._cli.path, "models", credential=self._credential)
+        # With a new HOME each time, the CLI would otherwise fetch an update in every scenario.
+        is_known = probe(self._cli.path, NO_UPDATE, "status").returncode == 0
+        command = [str(self._cli.path), *[NO_UPDATE] * is_known]
         self._models = re.findall(r"(?m)^(\S+) - ", without_colour(listing.stdout))
         if listing.returncode or not self._models:
             raise LiveError(f"the CLI refuses {self._credential.source}: {complaint(listing)}")
@@ -47,7 +51,7 @@ class LiveSuite(Suite):
             cli_variables(self._credential), options.max_turns or DEFAULT_CAP
         )
         self.runner = LiveRunner(
-            self.host, options.report_dir, None, options.keep, self._cli.path, self._dispenser
+            self.host, options.report_dir, None, options.keep, command, self._dispenser
         )
         self.cli = {"version": self._cli.version, "real": self._cli.is_real}
         self._plain_turns: dict[str, Result] = {}
@@ -77,7 +81,9 @@ class LiveSuite(Suite):
         rows = {
             "CLI": self._cli.path,
             "account": self._account(),
-            "model": self._model or "the host's own choice",
+            "model": " and ".join(dict.fromkeys([self._model, "auto"]))
+            if self._model
+            else "the host's own choice",
             "turns": f"{turns}, and with retries at most {self._dispenser.cap}",
         }
         return "\n".join(
@@ -86,9 +92,9 @@ class LiveSuite(Suite):
 
     def cases(self, path: Path, folder: Path) -> list[Case]:
         cases = super().cases(path, folder)
-        if path.resolve().is_relative_to(BUILT_IN) and not (self.options.all or self.options.only):
+        if is_built_in(path) and not (self.options.all or self.options.only):
             cases = [case for case in cases if case.id in selection.SMOKE]
-        if path.resolve() == BUILT_IN / f"{PLAIN_TURN}.yaml":
+        if is_built_in(path) and scenario_id(path, folder) == PLAIN_TURN:
             names = filter(self.is_selected, (checks.TERMINAL, checks.USAGE))
             cases += [Case(name, "print", folder, path, load_scenario(path)) for name in names]
         return cases
@@ -97,7 +103,7 @@ class LiveSuite(Suite):
         if isinstance(case.scenario, DocumentError) or case.id in (checks.TERMINAL, checks.USAGE):
             return ""
         reason = self.runner.why_not_applicable(case.scenario, case.transport)
-        return reason or selection.why_not_live(case.scenario, self._models)
+        return reason or selection.why_not_live(case.scenario, {"auto", self._model or "auto"})
 
     def run(self, case: Case) -> Result:
         if isinstance(case.scenario, DocumentError):
@@ -140,7 +146,7 @@ class LiveSuite(Suite):
                 result.update({"status": ERROR, "findings": [], "reason": self._stopped})
                 return result, None
             is_up_to_the_model = "did not attempt" in result.get("reason", "") or any(
-                (finding["rule"], finding["party"]) == ("expect.text", "cli")
+                finding["rule"].startswith("expect.") and finding["party"] == "cli"
                 for finding in result["findings"]
             )
             if not is_up_to_the_model:

@@ -33,6 +33,9 @@ def report(
     from .runs import ReportError, load_runs
     from .text import one_line
 
+    inputs = {(path / "report.json" if path.is_dir() else path).resolve() for path in reports}
+    if any(file and file.resolve() in inputs for file in (html_file, junit_file, markdown_file)):
+        raise Trouble("an output would overwrite one of the reports")
     try:
         runs = load_runs(reports)
         for file, view in ((html_file, page), (junit_file, junit), (markdown_file, markdown)):

@@ -2,7 +2,7 @@
 
 from fake_cursor_agent.loopback import LoopbackServer, Request, Response
 
-from ..attempts import Json
+from ..attempts import Json, service_error
 from ..live.real_cli import Credential, LiveError
 from . import prompts
 from .acp_client import INVALID_PARAMS, UNKNOWN_METHOD, AcpClient, connect, error_code
@@ -61,7 +61,8 @@ def _answer(agent: AcpClient, notes: Notes, method: str, params: Json) -> Json |
 
 
 def probe_session(bench: Workbench, notes: Notes, credential: Credential) -> None:
-    place, argv = bench.place(credential), ("--model", prompts.MODEL)
+    place, argv = bench.place(credential), ["--model", prompts.MODEL]
+    argv += notes.if_known("--disable-auto-update")
     place.write(prompts.FILES)
     where = {"cwd": str(place.workspace), "mcpServers": []}
     with Doorbell() as bell, connect(bench, place, notes.shapes, *argv) as agent:
@@ -76,6 +77,8 @@ def probe_session(bench: Workbench, notes: Notes, credential: Credential) -> Non
         prompt = named | {"prompt": [{"type": "text", "text": prompts.TOOLS}]}
         if _answer(agent, notes, "session/prompt", prompt) is None:
             return
+        if error := service_error([{"params": {"update": update}} for update in agent.updates]):
+            raise LiveError(f"a turn failed with {error}")
         notes.abilities["acp: agent_message_chunk is sent"] = _has(agent, "agent_message_chunk")
         if (place.workspace / prompts.WRITTEN).exists():
             notes.abilities["acp: tool_call is sent"] = _has(agent, "tool_call")

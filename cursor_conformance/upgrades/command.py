@@ -1,9 +1,6 @@
 """The `record`, `diff`, `gate` and `accept` commands. Each imports what it needs."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +10,7 @@ import click
 from fake_cursor_agent.command import Trouble
 
 from ..terminal import printable
+from ..trouble import reporting_trouble
 
 if TYPE_CHECKING:
     from .views import Report
@@ -25,21 +23,6 @@ login_option = click.option("--no-login", is_flag=True, help="Only what needs no
 json_option = click.option("--json", "json_file", type=FILE, help="Write the changes as JSON.")
 markdown_option = click.option("--markdown", "markdown_file", type=FILE, help="Write Markdown.")
 tell = partial(click.echo, err=True)
-
-
-@contextmanager
-def _reporting_trouble() -> Iterator[None]:
-    """Exit status 1 means a breaking change, so being interrupted is 2 as well."""
-    from fake_cursor_agent.documents import DocumentError
-
-    from ..live.real_cli import LiveError
-
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    except (DocumentError, LiveError, OSError, KeyboardInterrupt) as error:
-        raise Trouble(printable(str(error) or "interrupted")) from None
 
 
 def _finish(report: "Report", json_file: Path | None, markdown_file: Path | None) -> None:
@@ -59,11 +42,13 @@ def _finish(report: "Report", json_file: Path | None, markdown_file: Path | None
 @login_option
 def record(out: Path, cli: Path | None, no_login: bool) -> None:
     """Record a CLI as a profile that the fake can play."""
+    from ..live.real_cli import find_cli
     from . import store, views
     from .recorder import record_cli
 
-    with _reporting_trouble():
+    with reporting_trouble():
         earlier = store.replaceable(out)
+        store.refuse_loss(earlier, out, real=find_cli(cli).is_real, logged_in=not no_login)
         recording = record_cli(cli, tell, logs_in=not no_login, earlier=earlier)
         store.write(out, recording)
     click.echo(printable(f"Wrote {out}: {views.origin(recording)}"))
@@ -81,7 +66,7 @@ def diff(old: str, new: str, json_file: Path | None, markdown_file: Path | None)
     from .sides import load_side
     from .views import Report
 
-    with _reporting_trouble():
+    with reporting_trouble():
         before, after = load_side(old), load_side(new)
         _finish(Report(before, after, compare(before, after)), json_file, markdown_file)
 
@@ -117,7 +102,7 @@ def gate(
     from .views import Report
     from .watching import watch_host
 
-    with _reporting_trouble():
+    with reporting_trouble():
         # Every mistake that can be found is found before a turn is spent.
         if only and not host:
             raise Trouble("--only needs --host FILE")
@@ -146,7 +131,7 @@ def accept(recording: Path, baseline: Path) -> None:
     """Make RECORDING, as `gate --out` kept it, the new baseline."""
     from . import store, views
 
-    with _reporting_trouble():
+    with reporting_trouble():
         accepted = store.accept(recording, baseline)
     click.echo(printable(f"{baseline} is now {views.origin(accepted)}"))
 

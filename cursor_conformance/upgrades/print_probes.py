@@ -111,7 +111,9 @@ class PrintProbes:
     @staticmethod
     def _is_refused(reply: Reply, topic: str) -> bool:
         """A failure for another reason, such as a usage limit, must not pass for this one."""
-        is_refused = topic in (reply.stderr + reply.stdout).lower()
+        # A reply may mention the topic too, so stdout counts only after a failure or a banner.
+        said = reply.stderr + (reply.stdout if reply.code or "⚠" in reply.stdout else "")
+        is_refused = topic in said.lower()
         if reply.code and not is_refused:
             raise LiveError(f"a turn failed with {complaint(reply)}")
         return is_refused

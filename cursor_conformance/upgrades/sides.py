@@ -22,6 +22,8 @@ MADE_UP_LOGIN = Credential("CURSOR_API_KEY", "not-a-real-key", "a made-up key")
 
 
 def load_side(given: str) -> Json:
+    if not given:
+        raise DocumentError("the name of a recording or version is empty")
     path = Path(given)
     if path.exists() and not path.is_dir():
         if path.name == store.FILE_NAME:

@@ -12,6 +12,7 @@ from ..attempts import Json
 
 FILE_NAME = "profile.yaml"
 HEADING = "# Written by `cursor-conformance record`. What `inherited` lists was not recorded.\n"
+LOSSES = {"real": "is of the fake", "logged_in": "was made without a login"}
 
 
 def read(folder: Path) -> Json | None:
@@ -39,10 +40,14 @@ def write(folder: Path, recording: Json) -> None:
 def accept(folder: Path, baseline: Path) -> Json:
     if (recording := read(folder)) is None:
         raise DocumentError(f"{folder} is not a recording; `gate --out DIR` keeps one")
-    if earlier := replaceable(baseline):
-        for key, loss in (("real", "is of the fake"), ("logged_in", "was made without a login")):
-            if earlier["recorded"][key] and not recording["recorded"][key]:
-                advice = "remove the baseline first if you mean to check less"
-                raise DocumentError(f"{folder} {loss}, unlike {baseline}; {advice}")
+    made = {key: recording["recorded"][key] for key in LOSSES}
+    refuse_loss(replaceable(baseline), baseline, **made)
     write(baseline, recording)
     return recording
+
+
+def refuse_loss(earlier: Json | None, folder: Path, **new: bool) -> None:
+    for key, loss in LOSSES.items():
+        if earlier and earlier["recorded"][key] and not new[key]:
+            advice = "remove it first if you mean to check less"
+            raise DocumentError(f"the new recording {loss}, unlike {folder}; {advice}")

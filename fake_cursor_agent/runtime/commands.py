@@ -11,12 +11,14 @@ from .options import Arguments, UsageError, find_command, parse
 from .settings import UserSettings
 
 # Lets the harness tell the fake from the real CLI, whatever it is wrapped in.
-IDENTIFY_VARIABLE = "FAKE_CURSOR_AGENT_IDENTIFY"
+IDENTIFY_FLAG = "--is-this-fake-cursor-agent"
+IDENTIFY_ANSWER = "This is the fake of cursor-conformance."
 
 
 def dispatch(cli: Cli, argv: list[str]) -> None:
-    if IDENTIFY_VARIABLE in os.environ:
-        cli.err(IDENTIFY_VARIABLE)
+    if IDENTIFY_FLAG in argv:
+        cli.out(IDENTIFY_ANSWER)
+        return
     if cli.script.get("keychain") == "locked":
         raise cli.refusal("keychain-locked")
     try:

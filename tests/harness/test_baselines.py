@@ -66,3 +66,14 @@ def test_a_broken_or_missing_baseline(folder, run):
         == folder.run("--write-baseline").returncode
         == 2
     )
+
+
+def test_entries_for_other_folders_are_neither_stale_nor_dropped(folder, run):
+    built_in = ["--baseline=mine/known.yaml", "--only=turn/fresh"]
+    assert (
+        folder.run(*built_in).returncode
+        == folder.run(*built_in, "--write-baseline").returncode
+        == 0
+    )
+    assert run().returncode == 0
+    assert folder.statuses()["bad"] == "known-failure"

@@ -194,7 +194,7 @@ def test_an_interrupted_run_leaves_nothing(folder, workers, number):
     run = folder.start("run", "mine", "--host", "host.yaml", "-n", workers)
     pid, workspace = fifo.read_text().split()
     run.send_signal(number)
-    assert run.wait(60) != 0
+    assert run.wait(60) == 2
     assert has_ended(int(pid))
     assert not Path(workspace).exists()
 

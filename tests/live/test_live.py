@@ -43,7 +43,9 @@ def test_under_pytest(laptop):
 
 def test_a_fake_behind_a_wrapper_is_still_not_real(laptop):
     wrapper = laptop.root / "wrapper"
-    wrapper.write_text(f'#!/bin/sh\nexec {laptop.cli.path} "$@"\n')
+    wrapper.write_text(
+        f'#!/bin/sh\nexec env -i HOME="$HOME" CURSOR_AUTH_TOKEN=t {laptop.cli.path} "$@" 2>&-\n'
+    )
     wrapper.chmod(0o755)
     assert laptop.live("--cli=wrapper", "--only=cli/pinned-usage").returncode == 0
     assert laptop.report()["cli"]["real"] is False
@@ -137,7 +139,7 @@ def test_only_the_cli_is_handed_the_credential(laptop):
         == 0
     )
     assert "the-own-key" not in (laptop.root / "seen").read_text()
-    assert [call.argv[0] for call in laptop.cli.calls()].count("logout") == 0
+    assert not any("logout" in call.argv for call in laptop.cli.calls())
     assert "CURSOR_API_KEY" in laptop.cli.calls()[-1].env
 
 
@@ -160,7 +162,7 @@ def test_planted_secrets_reach_no_file(laptop, secrets):
         {"account": "logged-out", "stores_keys": True, "turns": [{"when": "", "steps": steps}]}
     )
     calls = 'cursor-agent -H "X-Secret: $1" models; cursor-agent --auth-token "$1" -p --trust "$0"'
-    script = f"{{ {calls}; }} >/dev/null 2>&1; exit 1"
+    script = f"{calls}; exit 1"
     host = laptop.host("sh", "-c", script, "{prompt}", in_argv, env={"MY_TOKEN": in_env})
     with tempfile.TemporaryDirectory() as scratch:
         done = laptop.live(
@@ -186,3 +188,59 @@ def test_all_eligible_scenarios_and_a_sound_host(laptop):
     results = laptop.results().values()
     assert [result["status"] for result in results].count("passed") >= 10
     assert [r["scenario"] for r in results for _, party in findings(r) if party == "host"] == []
+
+
+def script(laptop, *steps, **settings):
+    turns = [{"when": "Reply with exactly", "steps": [{"recall": r"word-\w{8}"}]}]
+    turns.append({"when": "", "steps": list(steps)})
+    laptop.cli.script({"account": "logged-out", "turns": turns, **settings})
+
+
+def test_looking_a_tool_up_is_not_an_attempt(laptop):
+    lookup = {"find_tool": {"server": "plugin-chat-send", "tool": "reveal"}}
+    notes = {"mcp": {"server": "notes", "tool": "reveal"}}
+    script(laptop, lookup, notes, notes, {"recall": r"word-\w{8}"})
+    laptop.live(laptop.host(*PLAIN_HOST, features=["deny_plugins"]), "--only=*/deny-plugin-tools")
+    assert [result["status"] for result in laptop.results().values()] == ["not-exercised"]
+
+
+def test_the_model_cannot_read_a_word_from_the_servers_entry(laptop):
+    script(laptop, {"read": ".cursor/mcp.json"}, {"recall": r"word-\w{8}"})
+    laptop.live("--only=bridge/stdio")
+    assert "passed" not in {result["status"] for result in laptop.results().values()}
+    assert {r["outcome"] for r in laptop.cli.records() if r["type"] == "tool"} == {"rejected"}
+
+
+def test_a_host_cannot_point_the_cli_at_the_users_files(laptop):
+    before = laptop.users_files()
+    env = {
+        "CURSOR_CONFIG_DIR": f"{laptop.home}/.cursor",
+        "XDG_CONFIG_HOME": f"{laptop.home}/.config",
+    }
+    host = laptop.host("cursor-agent", "-p", "--trust", "--model=auto", "{prompt}", env=env)
+    assert laptop.live(host, "--only=turn/fresh").returncode == 0
+    assert laptop.users_files() == before
+
+
+def test_a_wrapper_that_looks_on_path_finds_the_cli(laptop):
+    (wrapper := laptop.root / "wrapper").write_text('#!/bin/sh\nexec cursor-agent "$@"\n')
+    wrapper.chmod(0o755)
+    assert laptop.live(laptop.host(*BARE), "--cli=wrapper", "--only=turn/fresh").returncode == 0
+
+
+def test_a_service_error_is_the_clis_fault_and_is_retried(laptop):
+    script(laptop, {"error": "offline"})
+    laptop.live(laptop.host(*PLAIN_HOST, transport="acp"), "--only=tools/edit")
+    assert findings(laptop.results()["tools/edit[acp]"]) == [("expect.ok", "cli")]
+    assert len(laptop.cli.turns()) == 4
+
+
+def test_no_other_model_is_paid_for(laptop):
+    laptop.live("--only=model/chosen")
+    assert laptop.cli.turns() == []
+
+
+def test_a_copy_of_the_built_in_suite_still_runs_only_the_smoke_set(laptop):
+    shutil.copytree(ROOT / "conformance", laptop.root / "conformance")
+    program = ("pytest", "conformance", "--collect-only")
+    assert "  turns    2," in laptop.live(laptop.host(*BARE), program=program).stdout

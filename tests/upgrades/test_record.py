@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from cursor_conformance.upgrades import prompts
+from cursor_conformance.upgrades.prompts import SCRIPT
 from fake_cursor_agent.profiles import load_profile
 
 
@@ -106,3 +107,20 @@ def test_a_missing_login_is_trouble(desk):
     done = desk.run("record", "--cli", fake.path, "--out", "out", env={"CURSOR_API_KEY": ""})
     assert (done.returncode, fake.turns()) == (2, [])
     assert "CURSOR_API_KEY" in done.stderr and not (desk.folder / "out").exists()
+
+
+def test_a_usage_limit_in_the_acp_turn_is_trouble_too(desk):
+    plain, tools = SCRIPT["turns"]
+    turns = [plain, {"steps": tools["steps"]}, {"steps": [{"error": "usage-limit"}]}]
+    fake = desk.fake("cli", turns=turns)
+    done = desk.run("record", "--cli", fake.path, "--out", "out")
+    assert (done.returncode, fake.turns()[-1]["format"]) == (2, "acp")
+    assert "usage limit" in done.stderr
+    assert not (desk.folder / "out").exists()
+
+
+def test_a_fuller_recording_is_not_replaced(desk, baseline):
+    shutil.copytree(baseline, desk.folder / "out")
+    done = desk.run("record", "--cli", desk.fake("cli").path, "--out", "out", "--no-login")
+    assert (done.returncode, read(desk.folder / "out")) == (2, read(baseline))
+    assert desk.run("diff", "", "out").returncode == 2
