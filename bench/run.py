@@ -1,5 +1,6 @@
 """Times each interface beside an alternative: medians of interleaved runs. Needs `node`."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -7,8 +8,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any, Literal
 
+import acp
+import acp.schema
 import anyio
 from cursor_cli.runner import cursor_cli
 
@@ -22,6 +27,13 @@ from reference_backend import Session
 Job = Callable[[], object]
 
 TURN = ["cursor-agent", "-p", "--trust", "--output-format", "stream-json"]
+SDK_AGENT = """
+import asyncio, acp, acp.schema
+class Agent:
+    async def initialize(self, **_):
+        return acp.schema.InitializeResponse(protocol_version=1)
+asyncio.run(acp.run_agent(Agent()))
+"""
 PLAIN_CHECK = """
 import json, sys, jsonschema
 definitions = json.load(open(sys.argv[1]))["$defs"]
@@ -51,9 +63,37 @@ def compare(what: str, ours: Job, other_name: str, other: Job, rounds: int = 21)
     print(f"| {what} | {mine:.0f} ms | {other_name} | {theirs:.0f} ms | {mine / theirs:.2f} |")
 
 
-def library_turn() -> None:
-    result = anyio.run(Session().run, "hi")
+def library_turn(transport: Literal["print", "acp"] = "print") -> None:
+    result = anyio.run(Session(transport=transport).run, "hi")
     assert result.ok, result.error
+
+
+def handshake(*argv: str | Path) -> Job:
+    hello = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": {"protocolVersion": 1}}
+
+    def run() -> None:
+        with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as agent:
+            assert agent.stdin and agent.stdout
+            agent.stdin.write(json.dumps(hello).encode() + b"\n")
+            agent.stdin.flush()
+            assert b"protocolVersion" in agent.stdout.readline()
+            agent.kill()
+
+    return run
+
+
+class SdkClient:
+    async def session_update(self, *_: object, **__: object) -> None:
+        pass
+
+
+async def sdk_turn(agent: Path) -> None:
+    client: Any = SdkClient()
+    async with acp.spawn_agent_process(client, str(agent), "acp") as (connection, _):
+        await connection.initialize(protocol_version=1)
+        session = await connection.new_session(cwd=os.getcwd(), mcp_servers=[])
+        hello = acp.schema.TextContentBlock(type="text", text="hi")
+        await connection.prompt(session_id=session.session_id, prompt=[hello])
 
 
 def scenario(name: str) -> Job:
@@ -86,6 +126,9 @@ def main(root: Path) -> None:
         "`cursor-backend run`", command(programs / "cursor-backend", "run"), "the fake alone", bare
     )
 
+    sdk_agent = handshake(sys.executable, "-c", SDK_AGENT)
+    compare("Spawn to `initialize`", handshake(fake.path, "acp"), "an ACP SDK agent", sdk_agent, 7)
+
     def bare_driver() -> None:
         # A new HOME, as in a scenario, so that the model list is not cached.
         with tempfile.TemporaryDirectory() as home:
@@ -93,6 +136,11 @@ def main(root: Path) -> None:
             command("env", f"HOME={home}", *driver, stdin=b'{"type":"prompt","text":"hi"}\n')()
 
     compare("`turn/fresh` in the harness", scenario("turn/fresh"), "its driver alone", bare_driver)
+
+    for words in (10, 50_000):
+        fake.script({"turns": [{"when": "", "steps": [{"say": "a " * words}]}]})
+        ours, theirs = partial(library_turn, "acp"), partial(anyio.run, sdk_turn, fake.path)
+        compare(f"An ACP turn of {words:,} chunks", ours, "the ACP SDK's client", theirs, 5)
 
     for calls in (10, 10_000):
         fake.script({"turns": [{"when": "", "steps": [{"say": "a b"}, {"shell": "ls"}] * calls}]})

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -166,6 +167,8 @@ def backend(spawn):
 def git(workspace):
     def git(*arguments):
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        if not shutil.which("git"):
+            pytest.skip("git is not on PATH")
         command = ["git", *identity, *arguments]
         return subprocess.check_output(command, cwd=workspace, text=True, stderr=subprocess.PIPE)
 
