@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 CRASH = "fault/crash-mid-turn"
 CULPRITS = {"takopi-engine-cursor": "outcome.no-false-success", "cursor-acp": "outcome.answers"}
-INNOCENT = ("cursor-cli", "acpx")
+OURS = "openclaw"
+"""Its plugin is this project's, so the page must account for each of its `must` findings."""
+INNOCENT = ("cursor-cli", "acpx", OURS)
 
 
 class Finding(NamedTuple):
@@ -40,12 +42,15 @@ def findings(reports: list[dict[str, Any]]) -> Iterator[Finding]:
 def problems(page: str, reports: list[dict[str, Any]]) -> Iterator[str]:
     found = set(findings(reports))
     wanted = {Finding(host, "must", rule, CRASH) for host, rule in CULPRITS.items()}
-    for finding in sorted(wanted.union(claims(page)) - found):
+    wanted.update(claims(page))
+    for finding in sorted(wanted - found):
         yield f"not found: {finding}"
     for finding in sorted(found):
         is_accused = finding.level == "must" and finding.rule in CULPRITS.values()
         if is_accused and finding.host in INNOCENT:
             yield f"wrongly found: {finding}"
+        elif (finding.host, finding.level) == (OURS, "must") and finding not in wanted:
+            yield f"not accounted for: {finding}"
     statuses = {
         (report["host"], result["scenario"]): result["status"]
         for report in reports

@@ -18,22 +18,27 @@ HOSTS = {"cursor-cli", "takopi-engine-cursor", "cursor-acp", "acpx"}
 
 
 def problems(findings, page=PAGE, crash_status="passed"):
-    results = {host: [] for host in HOSTS}
+    results = {host: [] for host in (*HOSTS, "openclaw")}
     for host, level, rule, scenario in findings:
         found = [{"rule": rule, "level": level}]
         results[host].append({"scenario": scenario, "status": "failed", "findings": found})
-    for host in ("cursor-cli", "acpx"):
+    for host in ("cursor-cli", "acpx", "openclaw"):
         results[host].append({"scenario": CRASH, "status": crash_status, "findings": []})
     return list(CHECK["problems"](page, [{"host": h, "results": r} for h, r in results.items()]))
 
 
 def test_the_page_names_hosts_and_scenarios_that_exist():
-    assert {claim.host for claim in CLAIMS} == HOSTS
+    assert {claim.host for claim in CLAIMS} - {"openclaw"} == HOSTS
     assert [c for c in CLAIMS if not (BUILT_IN / f"{c.scenario}.yaml").exists()] == []
 
 
 def test_a_further_finding_is_no_problem():
     assert problems(CLAIMS | {("acpx", "must", "text.faithful", "turn/fresh")}) == []
+
+
+def test_a_further_finding_of_our_own_plugin_is_a_problem():
+    [problem] = problems(CLAIMS | {("openclaw", "must", "text.faithful", "turn/fresh")})
+    assert problem.startswith("not accounted for: openclaw")
 
 
 def test_each_claim_is_needed():
@@ -52,8 +57,8 @@ def test_the_other_two_may_not_be_accused(host, rule):
     assert problem.startswith(f"wrongly found: {host}")
 
 
-def test_the_other_two_must_have_met_the_crash():
-    assert len(problems(CLAIMS, crash_status="not-exercised")) == 2
+def test_the_others_must_have_met_the_crash():
+    assert len(problems(CLAIMS, crash_status="not-exercised")) == 3
 
 
 def test_a_missing_program_is_named(tmp_path):
