@@ -87,6 +87,6 @@ def _counts(usage: Usage) -> dict[str, int]:
 
 
 def _cause(error: TurnError) -> str:
-    # OpenClaw drops a chat id only on such words. Otherwise every later turn would fail too.
+    # OpenClaw knows an expired session by such words.
     lost = error.kind is ErrorKind.CHAT_NOT_FOUND
     return f"session not found: {error.message}" if lost else error.message

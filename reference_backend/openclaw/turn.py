@@ -11,9 +11,10 @@ from tempfile import TemporaryDirectory
 import anyio
 import click
 
-from .. import Session, Thinking, TurnOptions
+from .. import ErrorKind, Result, Session, Thinking, TurnOptions
 from ..request import THINKING_LEVELS
 from ..tasks import on_stop_signal
+from . import lost_chats
 from .context import take_settings
 from .servers import read_mcp_config
 from .session_policy import SessionPolicy, split_policy
@@ -60,19 +61,24 @@ def turn(
         timeout=math.inf,  # OpenClaw keeps the deadline.
     )
     prompt = _without_paths(_text(sys.stdin.buffer.read()), images)
+    if is_aside or (resume and lost_chats.is_reported(resume)):
+        resume = None
     # In the workspace, a side question would wait for the very turn that it asks about.
     with TemporaryDirectory(prefix="cursor-backend-") if is_aside else nullcontext(".") as folder:
-        session = Session(folder, settings, resume=None if is_aside else resume)
-        anyio.run(_follow, session, prompt, options)
+        session = Session(folder, settings, resume=resume)
+        error = anyio.run(_follow, session, prompt, options).error
+    if resume and error and error.kind is ErrorKind.CHAT_NOT_FOUND:
+        lost_chats.mark_reported(resume)
 
 
-async def _follow(session: Session, prompt: str, options: TurnOptions) -> None:
+async def _follow(session: Session, prompt: str, options: TurnOptions) -> Result:
     output = Output(lambda line: print(line, flush=True))
     async with on_stop_signal(session.cancel), session.stream(prompt, **options) as running:
         async for event in running:
             if record := record_of(event):
                 output.add(record)
     output.add(result_record(running.result))
+    return running.result
 
 
 def _without_paths(prompt: str, images: Sequence[str]) -> str:

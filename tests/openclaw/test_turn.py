@@ -52,6 +52,8 @@ def test_a_chat_resumes_and_a_lost_one_is_named(turn, script):
     lost = turn("--resume", "00000000-0000-4000-8000-000000000000")[-1]
     assert lost["errorText"].startswith("session not found: ")
     assert "sessionId" not in lost
+    script([{"say": "anew"}])
+    assert turn("--resume", "00000000-0000-4000-8000-000000000000")[-1]["text"] == "anew"
 
 
 def test_a_failure_has_the_cause(turn, script):

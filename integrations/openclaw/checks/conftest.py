@@ -4,7 +4,7 @@ import shutil
 import uuid
 
 import pytest
-from gateway import PLUGIN, OpenClaw
+from gateway import LISTED, PLUGIN, OpenClaw
 
 from fake_cursor_agent.installation import FakeCursorAgent
 
@@ -36,6 +36,7 @@ def openclaw(tmp_path_factory, fake):
 @pytest.fixture(scope="session")
 def client(openclaw):
     with openclaw.gateway() as client:
+        openclaw.wait_for_log(LISTED)
         yield client
 
 
@@ -54,7 +55,7 @@ def chat(client, fake):
 
 
 @pytest.fixture
-def configure(client):
+def configure(openclaw, client):
     """Patches the running gateway's configuration, until the test ends."""
     undoing = []
 
@@ -62,8 +63,10 @@ def configure(client):
         arrays = [f"{path}.extraArgs"]
         for name in reversed(path.split(".")):
             value = {name: value}
-        base = client.request("config.get")["hash"]
+        base, listings = client.request("config.get")["hash"], openclaw.log.count(LISTED)
         client.request("config.patch", raw=json.dumps(value), baseHash=base, replacePaths=arrays)
+        # OpenClaw would refuse the next change while the plugin is at work.
+        openclaw.wait_for_log(LISTED, listings + 1)
 
     def configure(path, values):
         undoing.append((path, dict.fromkeys(values)))

@@ -3,11 +3,11 @@
 import base64
 import json
 import re
+import shutil
 
 import psutil
 import pytest
 from client import Refused
-from gateway import LISTED
 
 from cursor_conformance.pictures import png_holding
 from fake_cursor_agent.installation import FakeCursorAgent
@@ -27,17 +27,14 @@ def test_models_and_aliases_are_listed(openclaw, client, fake):
     def listed(*flags):
         return set(re.findall(r"cursor-agent/(\S+)", openclaw.run("models", "list", *flags)))
 
-    openclaw.wait_for_log(LISTED)
     fake.script({"models": ["auto", "only-in-this-account"]})
     known = {"composer-2.5", "composer", "grok", "gpt", "opus", "fable", "sonnet"}
     assert known <= listed("--all", "--plain"), openclaw.log
     assert known | {"only-in-this-account"} <= listed("--all", "--plain", "--refresh")
 
 
-def test_the_models_outlast_a_change_of_settings(openclaw, client, configure):
-    listings = openclaw.log.count(LISTED)
+def test_the_models_outlast_a_change_of_settings(client, configure):
     configure("tools.exec", {"mode": "full"})
-    openclaw.wait_for_log(LISTED, listings + 1)
     assert "opus" in {model["id"] for model in client.request("models.list", view="all")["models"]}
 
 
@@ -92,6 +89,14 @@ def test_a_session_resumes(chat, script, fake):
     chat.say("Remember word-kept")
     assert chat.say("Which word?") == "word-kept"
     assert "word-kept" not in fake.turns()[-1]["prompt"]
+
+
+def test_a_lost_chat_fails_one_turn_only(openclaw, chat):
+    chat.run("First")
+    shutil.rmtree(openclaw.file.parents[1] / ".cursor" / "chats")
+    with pytest.raises(Refused, match="session not found"):
+        chat.run("Second")
+    assert chat.run("Third")["payloads"]
 
 
 def test_compaction_is_left_to_cursor(openclaw, chat, fake):
