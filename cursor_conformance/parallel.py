@@ -15,9 +15,11 @@ def run_cases(suite: Suite, cases: list[Case], workers: int) -> Iterator[Result]
         return
     for transport in {case.transport for case in cases}:
         suite.health(transport)  # Once, rather than in each worker.
-    # Leaving the pool sends SIGTERM to its workers, which then unwind and clean up.
+    # Leaving the pool early sends SIGTERM to its workers, which then unwind and clean up.
     with Pool(workers, initializer=_exit_on_sigterm) as pool:
         yield from pool.imap_unordered(suite.run, cases)
+        pool.close()
+        pool.join()
 
 
 def _exit_on_sigterm() -> None:
