@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { resolveStateDir } from "openclaw/plugin-sdk/state-paths";
 
 export const ID = "cursor-agent";
 
@@ -11,7 +12,7 @@ export function launch(api, config, policy) {
     command: python ?? join(api.rootDir, "../../.venv/bin/python"),
     // -P, because the current folder is a workspace, which must not supply modules.
     args: ["-P", "-m", "reference_backend.openclaw"],
-    env: { CURSOR_BACKEND_OPENCLAW: JSON.stringify({ plugin, policy }) },
+    env: { CURSOR_BACKEND_OPENCLAW: JSON.stringify({ plugin, policy, stateFolder: resolveStateDir() }) },
   };
 }
 

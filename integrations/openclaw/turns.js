@@ -11,11 +11,13 @@ const SILENCE = { minMs: 600_000, maxMs: 600_000 };
 
 function policy({ config = {}, agentId }) {
   const agent = agentId && resolveAgentConfig(config, agentId);
-  const layer = ({ exec, profile, allow, deny } = {}, sandbox) => ({
+  const layer = ({ exec, profile, allow, deny, byProvider, toolsBySender } = {}, sandbox) => ({
     exec,
     profile,
     allow,
     deny,
+    byProvider,
+    toolsBySender,
     sandbox: sandbox?.mode,
   });
   const { security, ask } = resolveExecApprovalsFromFile({ file: loadExecApprovals(), agentId }).agent;
@@ -31,7 +33,9 @@ function sessions(api, { agentId, systemPrompt }) {
   const entries = named.map(([, sessionKey]) =>
     api.runtime.agent.session.getSessionEntry({ agentId, sessionKey }),
   );
-  return entries.filter(Boolean).map(({ permissionMode, execHost }) => ({ permissionMode, execHost }));
+  return entries
+    .filter(Boolean)
+    .map(({ permissionMode, execHost, sandbox }) => ({ permissionMode, execHost, sandbox }));
 }
 
 function invocation({ command, args, env }) {

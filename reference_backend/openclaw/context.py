@@ -3,9 +3,11 @@
 import json
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from .. import Settings
+from ..extra_args import anchored
 from .exec_policy import has_full_access
 
 # Not argv, because `extraArgs` may hold a secret.
@@ -17,11 +19,17 @@ def take_settings() -> Settings:
     context = json.loads(os.environ.pop(VARIABLE, "{}"))
     # OpenClaw has held these against the schema in the plugin's manifest.
     plugin: Mapping[str, Any] = context.get("plugin") or {}
+    command = plugin.get("command")
+
+    def locate(path: str) -> Path:
+        """The current folder is the agent's workspace, which must not supply a program."""
+        return Path(context["stateFolder"], os.path.expanduser(path))
+
     return Settings(
-        command=os.path.expanduser(plugin["command"]) if "command" in plugin else None,
+        command=str(locate(command)) if command and os.sep in command else command,
         force=plugin.get("force"),
         deny_plugin_mcps=plugin.get("denyPluginMcps"),
         aliases=plugin.get("modelAliases", {}),
-        extra_args=plugin.get("extraArgs", ()),
+        extra_args=anchored(plugin.get("extraArgs", ()), locate),
         full_access="policy" in context and has_full_access(context["policy"]),
     )

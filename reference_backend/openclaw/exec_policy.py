@@ -6,6 +6,7 @@ from typing import Any
 
 Layer = Mapping[str, Any]
 
+_PROVIDER = "cursor-agent"
 LOCAL_HOSTS = ("auto", "gateway")
 _NAMES_OF_EXEC = ("exec", "bash", "group:runtime")
 _PROFILES_WITH_EXEC = ("full", "coding")
@@ -20,7 +21,22 @@ def has_full_access(policy: Mapping[str, Any]) -> bool:
         and _last(layers, "sandbox", "off") == "off"
         and _last(layers, "profile", "full") in _PROFILES_WITH_EXEC
         and all(map(_offers_exec, layers))
+        and all(_leaves_exec(rule) for layer in layers for rule in _narrower_rules(layer))
     )
+
+
+def _narrower_rules(layer: Layer) -> list[Layer]:
+    """The sender is not known, so a rule for any sender, or any of Cursor's models, counts."""
+    ours = [
+        rule
+        for key, rule in (layer.get("byProvider") or {}).items()
+        if key.partition("/")[0].strip().lower() == _PROVIDER
+    ]
+    return [*ours, *(layer.get("toolsBySender") or {}).values()]
+
+
+def _leaves_exec(rule: Layer) -> bool:
+    return (rule.get("profile") or "full") in _PROFILES_WITH_EXEC and _offers_exec(rule)
 
 
 def _merged(sections: Sequence[Layer]) -> Layer:
@@ -37,6 +53,7 @@ def _is_unasked(section: Layer) -> bool:
         section.get("security", "full") == "full"
         and section.get("ask", "off") == "off"
         and section.get("host", "auto") in LOCAL_HOSTS
+        and not section.get("strictInlineEval")
     )
 
 

@@ -22,5 +22,8 @@ def split_policy(text: str) -> tuple[str, SessionPolicy]:
         return text, SessionPolicy()
     sessions = json.loads(last_line)
     modes = {session.get("permissionMode") or "full" for session in sessions}
-    is_local = all((session.get("execHost") or "auto") in LOCAL_HOSTS for session in sessions)
+    is_local = all(
+        (session.get("execHost") or "auto") in LOCAL_HOSTS and session.get("sandbox") != "required"
+        for session in sessions
+    )
     return system_prompt, SessionPolicy(modes == {"full"} and is_local, "read-only" in modes)

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import anyio
 import click
 
-from .. import ErrorKind, Result, Session, Thinking, TurnOptions
+from .. import ErrorKind, Result, Session, Settings, Thinking, TurnError, TurnOptions
 from ..request import THINKING_LEVELS
 from ..tasks import on_stop_signal
 from . import lost_chats
@@ -48,8 +48,7 @@ def turn(
     given = _text(system_prompt_file.read_bytes()) if system_prompt_file else ""
     # OpenClaw prepares no session policy for a side question.
     system_prompt, policy = (given, SessionPolicy()) if is_aside else split_policy(given)
-    settings = take_settings()
-    settings = replace(settings, full_access=settings.full_access and policy.allows_force)
+    settings = _held_to(policy, take_settings())
     options = TurnOptions(
         model=model,
         thinking=_LEVELS.get(thinking),
@@ -69,6 +68,16 @@ def turn(
         error = anyio.run(_follow, session, prompt, options).error
     if resume and error and error.kind is ErrorKind.CHAT_NOT_FOUND:
         lost_chats.mark_reported(resume)
+
+
+def _held_to(policy: SessionPolicy, settings: Settings) -> Settings:
+    """Left as `auto`, the user's own "Run Everything" in Cursor would overrule OpenClaw."""
+    if settings.full_access and policy.allows_force:
+        return settings
+    with suppress(TurnError):  # The turn reports a file that cannot be read.
+        if (settings.force or settings.configuration().force) == "always":
+            return settings
+    return replace(settings, force="never", full_access=False)
 
 
 async def _follow(session: Session, prompt: str, options: TurnOptions) -> Result:

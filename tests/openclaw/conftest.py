@@ -33,11 +33,12 @@ def start(fake, workspace, tmp_path):
     started = []
 
     def start(*words, stdin, plugin=None, policy=FULL_ACCESS):
+        context = {"plugin": plugin or {}, "policy": policy, "stateFolder": str(tmp_path / "state")}
         environment = {
             "HOME": str(home),
             "TMPDIR": str(tmp_path),
             "PATH": f"{fake.directory}{os.pathsep}{os.defpath}",
-            VARIABLE: json.dumps({"plugin": plugin or {}, "policy": policy}),
+            VARIABLE: json.dumps(context),
         }
         (given := tmp_path / f"stdin-{len(started)}").write_text(stdin)
         argv = [sys.executable, "-P", "-m", "reference_backend.openclaw", *map(str, words)]

@@ -21,6 +21,13 @@ FULL = {"security": "full", "ask": "off"}
         ({"profile": "messaging"}, {}, False),
         ({"deny": ["Exec"]}, {"allow": ["*"]}, False),
         ({}, {"allow": ["read"]}, False),
+        ({"exec": {"mode": "full", "strictInlineEval": True}}, {}, False),
+        ({"exec": {"strictInlineEval": True}}, {"exec": {"strictInlineEval": False}}, True),
+        ({"byProvider": {"cursor-agent": {"deny": ["exec"]}}}, {}, False),
+        ({}, {"byProvider": {"cursor-agent/auto": {"profile": "minimal"}}}, False),
+        ({"byProvider": {"openai": {"profile": "minimal"}}}, {}, True),
+        ({"toolsBySender": {"id:guest": {"deny": ["group:runtime"]}}}, {}, False),
+        ({"toolsBySender": {"*": {"deny": ["browser"]}}}, {}, True),
     ],
 )
 def test_the_configuration(shared, agent, is_full):

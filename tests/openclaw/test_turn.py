@@ -77,6 +77,7 @@ def test_openclaws_own_levels(turn, fake, level, effort):
         ([{"permissionMode": "workspace"}], False, False),
         ([{"permissionMode": "read-only"}, {}], False, True),
         ([{"execHost": "node"}], False, False),
+        ([{"sandbox": "required"}], False, False),
         ([], False, False),
     ],
 )
@@ -84,6 +85,14 @@ def test_a_session_only_tightens(turn, fake, sessions, force, is_read_only):
     turn(sessions=sessions)
     [taken] = fake.turns()
     assert (taken["force"], taken["mode"] == "ask") == (force, is_read_only)
+
+
+@pytest.mark.parametrize(("plugin", "is_refused"), [({}, True), ({"force": "always"}, False)])
+def test_run_everything_does_not_overrule_openclaw(turn, script, tmp_path, plugin, is_refused):
+    (folder := tmp_path / "home" / ".cursor").mkdir()
+    (folder / "cli-config.json").write_text(json.dumps({"approvalMode": "unrestricted"}))
+    script([{"shell": "touch made"}])
+    assert turn(sessions=[{"permissionMode": "guarded"}], plugin=plugin)[1]["isError"] == is_refused
 
 
 def test_a_side_question_stays_out_of_the_workspace(turn, fake, workspace):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import shutil
 
@@ -160,6 +161,12 @@ def test_force_mirrors_the_exec_policy(chat, configure, fake):
     assert [turn["force"] for turn in fake.turns()[-2:]] == [True, False]
 
 
+def test_force_mirrors_the_tools_of_the_provider(chat, configure, fake):
+    configure("tools.byProvider", {"cursor-agent": {"profile": "minimal"}})
+    chat.say("Go")
+    assert not fake.turns()[-1]["force"]
+
+
 def test_force_mirrors_the_approvals_of_the_machine(chat, client, fake):
     def approve(**defaults):
         base = client.request("exec.approvals.get")["hash"]
@@ -218,12 +225,12 @@ def test_data_is_extracted(client, script):
         extract('{"total": "unreadable"}')
 
 
-def test_the_five_keys_need_no_restart(chat, configure, fake, tmp_path):
+def test_the_five_keys_need_no_restart(openclaw, chat, configure, fake, tmp_path):
     chat.run("Before", model="cursor-agent/composer")
     assert "Mcp(plugin-*:*)" in str(fake.turns()[-1]["files"])
     other = FakeCursorAgent(tmp_path)
     keys = {
-        "command": str(other.path),
+        "command": os.path.relpath(other.path, openclaw.file.parent),
         "force": "never",
         "denyPluginMcps": False,
         "modelAliases": {"composer": "gpt-5.5-low"},

@@ -1,0 +1,40 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from reference_backend.openclaw.context import VARIABLE, take_settings
+
+MANIFEST = Path(__file__).resolve().parents[2] / "integrations/openclaw/openclaw.plugin.json"
+
+
+@pytest.fixture
+def settings(monkeypatch):
+    def settings(**plugin):
+        monkeypatch.setenv("HOME", "/user")
+        monkeypatch.setenv(VARIABLE, json.dumps({"plugin": plugin, "stateFolder": "/state"}))
+        return take_settings()
+
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("given", "run"),
+    [("./cli", "/state/cli"), ("~/cli", "/user/cli"), ("/bin/cli", "/bin/cli"), ("cli", "cli")],
+)
+def test_the_workspace_does_not_supply_the_command(settings, given, run):
+    assert settings(command=given).command == run
+
+
+def test_the_workspace_does_not_supply_servers_or_plugins(settings):
+    found = settings(extraArgs=["--mcp-config", "mcp.json", "{}", "--plugin-dir=more"]).extra_args
+    assert found == ["--mcp-config", "/state/mcp.json", "{}", "--plugin-dir=/state/more"]
+
+
+@pytest.mark.parametrize(
+    ("python", "is_taken"), [("/bin/python", True), ("python3", True), (".venv/bin/python", False)]
+)
+def test_the_workspace_does_not_supply_the_interpreter(python, is_taken):
+    schema = json.loads(MANIFEST.read_bytes())["configSchema"]["properties"]["python"]
+    assert bool(re.search(schema["pattern"], python)) == is_taken
