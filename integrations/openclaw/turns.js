@@ -9,6 +9,13 @@ import { ID, launch } from "./backend.js";
 // Cursor prints nothing while a command runs, and a resumed turn would get 3 minutes at most.
 const SILENCE = { minMs: 600_000, maxMs: 600_000 };
 
+// Each channel nests its groups differently. Only the rules are taken, since the rest holds tokens.
+const toolRules = (value) =>
+  Object.entries(value && typeof value === "object" ? value : {}).flatMap(([key, inner]) => {
+    const rules = key === "tools" ? [inner] : key === "toolsBySender" ? Object.values(inner ?? {}) : null;
+    return rules?.map((rule) => ({ allow: rule?.allow, deny: rule?.deny })) ?? toolRules(inner);
+  });
+
 function policy({ config = {}, agentId }) {
   const agent = agentId && resolveAgentConfig(config, agentId);
   const layer = ({ exec, profile, allow, deny, byProvider, toolsBySender } = {}, sandbox) => ({
@@ -24,6 +31,7 @@ function policy({ config = {}, agentId }) {
   return {
     layers: [layer(config.tools, config.agents?.defaults?.sandbox), layer(agent?.tools, agent?.sandbox)],
     approvals: { security, ask },
+    elsewhere: toolRules([config.channels, config.tools?.subagents]),
   };
 }
 

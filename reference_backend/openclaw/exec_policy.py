@@ -22,6 +22,8 @@ def has_full_access(policy: Mapping[str, Any]) -> bool:
         and _last(layers, "profile", "full") in _PROFILES_WITH_EXEC
         and all(map(_offers_exec, layers))
         and all(_leaves_exec(rule) for layer in layers for rule in _narrower_rules(layer))
+        # Nor is it known whether the turn is a group's or a sub-agent's.
+        and all(map(_offers_exec, policy.get("elsewhere", ())))
     )
 
 

@@ -37,3 +37,9 @@ def test_the_configuration(shared, agent, is_full):
 @pytest.mark.parametrize("stricter", [{"security": "allowlist"}, {"ask": "on-miss"}])
 def test_the_approvals_of_the_machine(stricter):
     assert not has_full_access({"layers": [{}, {}], "approvals": FULL | stricter})
+
+
+@pytest.mark.parametrize(("denied", "is_full"), [("exec", False), ("browser", True)])
+def test_a_rule_for_a_group_or_a_sub_agent(denied, is_full):
+    policy = {"layers": [{}, {}], "approvals": FULL, "elsewhere": [{}, {"deny": [denied]}]}
+    assert has_full_access(policy) == is_full

@@ -167,6 +167,12 @@ def test_force_mirrors_the_tools_of_the_provider(chat, configure, fake):
     assert not fake.turns()[-1]["force"]
 
 
+def test_force_mirrors_the_tools_of_sub_agents(chat, configure, fake):
+    configure("tools.subagents", {"tools": {"deny": ["exec"]}})
+    chat.say("Go")
+    assert not fake.turns()[-1]["force"]
+
+
 def test_force_mirrors_the_approvals_of_the_machine(chat, client, fake):
     def approve(**defaults):
         base = client.request("exec.approvals.get")["hash"]
