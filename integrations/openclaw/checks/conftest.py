@@ -60,7 +60,7 @@ def configure(openclaw, client):
     undoing = []
 
     def patch(path, value):
-        arrays = [f"{path}.extraArgs"]
+        arrays = [f"{path}.extraArgs", f"{path}.tools.deny"]
         for name in reversed(path.split(".")):
             value = {name: value}
         base, listings = client.request("config.get")["hash"], openclaw.log.count(LISTED)
