@@ -98,7 +98,7 @@ async def sdk_turn(agent: Path) -> None:
 
 def scenario(name: str) -> Job:
     suite = Suite(Options(only=(name,)))
-    [case] = suite.find((BUILT_IN,))
+    case = suite.find((BUILT_IN,))[0]
 
     def run() -> None:
         assert suite.run(case)["status"] == "passed"
