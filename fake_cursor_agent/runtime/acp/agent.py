@@ -179,7 +179,7 @@ class Agent:
         session = self._open(chat_id, params)
         for turn in session.chat.turns if loading == "replays" else ():
             for update in turn["replay"]:
-                self._update(session, update)
+                self._connection.update(session.chat.id, update)
         return self._state(session)
 
     def _list(self, _params: Json) -> Json:
@@ -213,10 +213,6 @@ class Agent:
             "configOptions": [mode_option, *self._catalogue.options()],
         }
 
-    def _update(self, session: Session, update: Json) -> None:
-        params = {"sessionId": session.chat.id, "update": update}
-        self._connection.send(method="session/update", params=params)
-
     def _find(self, params: Json, code: int, key: str) -> Prompts:
         if params["sessionId"] not in self._sessions:
             raise RpcError(code, {key: f"Session {params['sessionId']} not found"})
@@ -233,7 +229,8 @@ class Agent:
             details = f"Invalid mode ID: {mode}. Valid modes: {', '.join(MODES)}"
             raise RpcError(-32603, {"details": details})
         session.mode = mode
-        self._update(session, {"sessionUpdate": "current_mode_update", "currentModeId": mode})
+        update = {"sessionUpdate": "current_mode_update", "currentModeId": mode}
+        self._connection.update(session.chat.id, update)
         return {}
 
     def _set_model(self, params: Json) -> Json:

@@ -64,6 +64,9 @@ class Connection:
         with self._writing:
             self._cli.out(compact({"jsonrpc": "2.0", **message}))
 
+    def update(self, session_id: str, update: Json) -> None:
+        self.send(method="session/update", params={"sessionId": session_id, "update": update})
+
     def request(self, method: str, params: Json) -> int:
         """The ids count from 0, so they collide with the client's, and the first is falsy."""
         with self._changed:

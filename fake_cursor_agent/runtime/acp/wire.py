@@ -43,8 +43,7 @@ class AcpWire:
         self._replayed_items = 0
 
     def update(self, update: Json) -> None:
-        params = {"sessionId": self._session.chat.id, "update": update}
-        self._connection.send(method="session/update", params=params)
+        self._connection.update(self._session.chat.id, update)
 
     def think(self, text: str) -> None:
         self._stream("agent_thought_chunk", text, pieces(text))
