@@ -1,16 +1,23 @@
-"""Parses YAML into JSON's types, keeping each value's line and how it was spelled. No I/O."""
+"""Parses YAML or JSON into JSON's types, keeping each value's line and spelling. No I/O."""
 
+import json
+import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
 
+from . import json_events
+
 DEEPEST = 50
-MOST_VALUES = 200_000
+MOST_VALUES = 1_000_000
 MOST_TEXT = 64 << 20
 WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# JSON's numbers. More digits than a float can hold are text.
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,307})(\.[0-9]+)?([eE][-+]?[0-9]+)?\Z")
+MERGE_KEY = "<<"
 
 Place = tuple[str | int, ...]
 
@@ -21,117 +28,168 @@ class YamlError(Exception):
         self.line = line
 
 
-@dataclass
+@dataclass(slots=True)
 class Tree:
+    """A value and where it stood. Data that came from no file has line 0, and no parts."""
+
     data: Any = None
-    lines: dict[Place, int] = field(default_factory=dict)
-    # The text of unquoted values that were taken as something else, for where text is wanted.
-    spellings: dict[Place, str] = field(default_factory=dict)
+    line: int = 0
+    parts: "dict[str | int, Tree] | None" = None
+    # An unquoted number, `true` or `false` as it was written, for where text is due.
+    spelling: str | None = None
+
+    def nearest(self, place: Place) -> "Tree":
+        """The part at `place`, in whatever letter case, or else the last on the way there."""
+        tree = self
+        for step in place:
+            parts = tree.parts or {}
+            alike = (parts[key] for key in parts if str(key).lower() == str(step).lower())
+            if not (part := parts.get(step) or next(alike, None)):
+                break
+            tree = part
+        return tree
 
 
 def parse(source: bytes) -> Tree:
     try:
-        return _Builder(yaml.parse(source, yaml.CSafeLoader)).document()
+        text = source.decode(json.detect_encoding(source))
+        return _Builder(_events(text)).document()
+    except UnicodeDecodeError as error:
+        line = source.count(b"\n", 0, error.start) + 1
+        raise YamlError(line, "not UTF-8 text; save the file as UTF-8") from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position) + 1
+        cause = f"the character U+{error.character:04X} must be an escape, in double quotes"
+        raise YamlError(line, cause) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        context = (
-            f" {error.context} from line {error.context_mark.line + 1}"
-            if error.context_mark
-            else ""
-        )
-        if "cannot start any token" in str(error.problem):
-            context = "; indent with spaces, not tabs, and quote text that starts with ` @ or %"
-        raise YamlError(line, f"not valid YAML: {error.problem}{context}") from None
-    except yaml.reader.ReaderError as error:
-        line = source.count(b"\n", 0, error.position) + 1
-        raise YamlError(line, f"not UTF-8 text: {error.reason}") from None
+        raise YamlError(line, _complaint(error)) from None
+
+
+def _events(text: str) -> Iterator[Any]:
+    if re.match(r"\s*+[\[{]", text):
+        if json_events.has_more_values(text, MOST_VALUES):
+            raise YamlError(1, f"more than {MOST_VALUES:,} values")
+        if json_events.is_json(text):
+            return json_events.parse(text)
+    return iter(yaml.parse(text, yaml.CSafeLoader))
+
+
+def _complaint(error: yaml.MarkedYAMLError) -> str:
+    if "cannot start any token" in str(error.problem):
+        context = "; indent with spaces, not tabs, and quote text that starts with ` @ or %"
+    elif error.context_mark:
+        context = f" {error.context} from line {error.context_mark.line + 1}"
+    else:
+        context = ""
+    return f"not valid YAML: {error.problem}{context}"
 
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
+def _unquoted(text: str, line: int) -> Tree:
+    if (word := text.lower()) in WORDS:
+        return Tree(WORDS[word], line, spelling=None if WORDS[word] is None else text)
+    if (number := NUMBER.match(text)) and math.isfinite(float(text)):
+        return Tree(float(text) if number.lastindex else int(text), line, spelling=text)
+    return Tree(text, line)
+
+
 class _Builder:
     """Works on events, so that limits hold before anything large or deep has been built."""
 
     def __init__(self, events: Iterator[Any]) -> None:
-        self._sources = [events]
-        self._tree = Tree()
-        self._history: list[Any] = []
-        self._anchors: dict[str, slice] = {}
-        self._text = 0
+        self._next = events.__next__
+        self._anchors: dict[str, Tree] = {}
+        self._values = self._text = 0
 
     def document(self) -> Tree:
         self._next()
-        if isinstance(self._next(), yaml.DocumentStartEvent):
-            self._tree.data = self._value(self._next(), ())
-            self._next()
-            if isinstance(extra := self._next(), yaml.DocumentStartEvent):
-                raise YamlError(_line(extra), "a second document starts here; a file holds one")
-        return self._tree
+        if not isinstance(self._next(), yaml.DocumentStartEvent):
+            return Tree()
+        first = self._next()
+        tree = self._value(first, _line(first), 0)
+        self._next()
+        if isinstance(extra := self._next(), yaml.DocumentStartEvent):
+            raise YamlError(_line(extra), "a second document starts here; a file holds one")
+        return tree
 
-    def _next(self) -> Any:
-        """The next event, with an alias replaced by the events of its anchor."""
-        while (event := next(self._sources[-1], None)) is None:
-            self._sources.pop()
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise YamlError(_line(event), f"no anchor named '{event.anchor}' ends before this")
-            self._sources.append(iter(self._history[self._anchors[event.anchor]]))
-            return self._next()
-        self._history.append(event)
-        self._text += len(getattr(event, "value", ""))
-        if len(self._history) > MOST_VALUES or self._text > MOST_TEXT:
+    def _count(self, line: int, depth: int, text: int) -> None:
+        self._values += 1
+        self._text += text
+        if depth > DEEPEST:
+            raise YamlError(line, f"nested more than {DEEPEST} levels deep")
+        if self._values > MOST_VALUES or self._text > MOST_TEXT:
             limit = f"{MOST_VALUES:,} values or {MOST_TEXT >> 20} MiB of text"
-            raise YamlError(_line(event), f"more than {limit}, counting what aliases repeat")
-        return event
+            raise YamlError(line, f"more than {limit}, counting what aliases repeat")
 
-    def _value(self, event: Any, place: Place) -> Any:
-        if len(place) > DEEPEST:
-            raise YamlError(_line(event), f"nested more than {DEEPEST} levels deep")
+    def _count_again(self, tree: Tree, line: int, depth: int) -> None:
+        """An alias shares its anchor's data, but whoever reads the data pays for each use."""
+        self._count(line, depth, len(tree.data if type(tree.data) is str else tree.spelling or ""))
+        if tree.parts:
+            self._text += sum(map(len, tree.data)) if type(tree.data) is dict else 0
+            for part in tree.parts.values():
+                self._count_again(part, line, depth + 1)
+
+    def _value(self, event: Any, line: int, depth: int) -> Tree:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            if event.anchor not in self._anchors:
+                raise YamlError(line, f"no anchor named {event.anchor!r:.80} ends before this")
+            self._count_again(self._anchors[event.anchor], line, depth)
+            return replace(self._anchors[event.anchor], line=line)
         if event.tag:
-            raise YamlError(_line(event), f"the tag '{event.tag}' is not allowed; quote the value")
-        self._tree.lines.setdefault(place, _line(event))
-        first, is_original = len(self._history) - 1, len(self._sources) == 1
-        value: Any
-        if isinstance(event, yaml.MappingStartEvent):
-            value = self._mapping(place)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = []
-            while not isinstance(item := self._next(), yaml.SequenceEndEvent):
-                value.append(self._value(item, (*place, len(value))))
+            raise YamlError(line, f"the tag {event.tag!r:.80} is not allowed; quote the value")
+        self._count(line, depth, len(event.value) if kind is yaml.ScalarEvent else 0)
+        if kind is yaml.ScalarEvent:
+            tree = Tree(event.value, line) if event.style else _unquoted(event.value, line)
+        elif kind is yaml.MappingStartEvent:
+            parts = self._mapping(depth + 1)
+            tree = Tree({key: part.data for key, part in parts.items()}, line, parts)
         else:
-            value = self._scalar(event, place)
-        if event.anchor and is_original:
-            self._anchors[event.anchor] = slice(first, len(self._history))
-        return value
+            parts = {}
+            while type(item := self._next()) is not yaml.SequenceEndEvent:
+                parts[len(parts)] = self._value(item, _line(item), depth + 1)
+            tree = Tree([part.data for part in parts.values()], line, parts)
+        if event.anchor:
+            self._anchors[event.anchor] = tree
+        return tree
 
-    def _mapping(self, place: Place) -> dict[str, Any]:
-        mapping: dict[str, Any] = {}
-        while not isinstance(key := self._next(), yaml.MappingEndEvent):
-            if not isinstance(key, yaml.ScalarEvent):
-                raise YamlError(
-                    _line(key), "a key must be text; quote a value that starts with '{'"
-                )
-            inner = (*place, key.value)
-            if key.value in mapping:
-                first = self._tree.lines[inner]
-                raise YamlError(_line(key), f"repeated key '{key.value}', first on line {first}")
-            self._tree.lines[inner] = _line(key)
-            mapping[key.value] = self._value(self._next(), inner)
-        return mapping
+    def _mapping(self, depth: int) -> dict[str | int, Tree]:
+        parts: dict[str | int, Tree] = {}
+        merges = False
+        while type(key := self._next()) is not yaml.MappingEndEvent:
+            line = _line(key)
+            if type(key) is not yaml.ScalarEvent:
+                raise YamlError(line, "a key must be text; quote a value that starts with '{'")
+            if first := parts.get(key.value):
+                raise YamlError(line, f"repeated key {key.value!r:.80}, first on line {first.line}")
+            self._text += len(key.value)
+            merges |= key.value == MERGE_KEY and not key.style
+            parts[key.value] = self._value(self._next(), line, depth)
+        return _merged(parts.pop(MERGE_KEY)) | parts if merges else parts
 
-    def _scalar(self, event: Any, place: Place) -> Any:
-        text: str = event.value
-        value: Any
-        if event.style:
-            return text
-        if text.lower() in WORDS:
-            value = WORDS[text.lower()]
-        elif re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?", text):
-            value = float(text) if "." in text else int(text)
-        else:
-            return text
-        if value is not None:
-            self._tree.spellings[place] = text
-        return value
+
+def _merged(given: Tree) -> dict[str | int, Tree]:
+    """What a merge key brings: one mapping, or a list of them in which the earlier ones win."""
+    parts: dict[str | int, Tree] = {}
+    for source in (given.parts or {}).values() if type(given.data) is list else [given]:
+        if type(source.data) is not dict:
+            raise YamlError(given.line, f"'{MERGE_KEY}' merges a mapping, or a list of mappings")
+        for key, part in (source.parts or {}).items():
+            parts.setdefault(key, part)
+    return parts
+
+
+class _Dumper(yaml.SafeDumper):
+    """Also quotes the text that `parse`, unlike PyYAML, would take as something else."""
+
+
+_Dumper.add_implicit_resolver("!", NUMBER, None)
+_Dumper.add_implicit_resolver("!", re.compile(rf"(?i)({'|'.join(WORDS)})\Z"), None)
+
+
+def dump(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=100)

@@ -1,5 +1,6 @@
 """Finds the profile of a CLI version and fills in what it inherits."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ def versions() -> list[str]:
 @cache
 def load_profile(wanted: str | None = None) -> dict[str, Any]:
     """`wanted` is a version, the start of one, or a profile's folder. The default is the newest."""
-    if wanted and (Path(wanted) / "profile.yaml").is_file():
+    if wanted and os.path.isfile(Path(wanted, "profile.yaml")):
         folder = Path(wanted)
     elif matches := [version for version in versions() if version.startswith(wanted or "")]:
         folder = PROFILES / matches[-1]

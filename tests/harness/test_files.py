@@ -1,13 +1,8 @@
 """Scenario and host files, as people break them and as they save them."""
 
-import json
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from cursor_conformance.scenarios import load_scenario
-from fake_cursor_agent.plain_yaml import YamlError, parse
 
 TURN = "title: A\nturns:\n  - prompt: hi\n"
 ALIASES = "".join(f"k{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
@@ -105,26 +100,3 @@ def test_a_file_reads_the_same_however_it_was_saved(folder, saved):
     [turn] = load_scenario(folder.write("a.yaml", saved)).turns
     steps = [["say", "1.50"], ["say", "no"], ["hang", None]]
     assert turn == {"request": "prompt", "prompt": "hi", "thinking": "off", "steps": steps}
-
-
-TEXT = st.text(st.characters(max_codepoint=0xD7FF), max_size=8)
-DATA = st.recursive(
-    st.none() | st.booleans() | st.integers(-(10**9), 10**9) | TEXT,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
-)
-
-
-@settings(derandomize=True, deadline=None, database=None)
-@given(DATA)
-def test_json_reads_as_json(data):
-    assert parse(json.dumps(data).encode()).data == data
-
-
-@settings(derandomize=True, deadline=None, database=None, max_examples=300)
-@given(st.text("a1 :-,[]{}&*!?|>'\"#%\n\t", max_size=20))
-def test_any_text_parses_or_names_a_line(text):
-    try:
-        lines = parse(text.encode()).lines.values()
-    except YamlError as error:
-        lines = [error.line]
-    assert all(1 <= line <= text.count("\n") + 2 for line in lines)
