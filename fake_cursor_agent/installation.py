@@ -20,18 +20,23 @@ from .scripts import Script, compile_script
 
 NAMES = ("cursor-agent", "agent")
 MARK = "# Written by fake-cursor-agent."
-# Both a shell and a Python script: a #! line could not hold an interpreter's path with spaces.
-LAUNCHER = '''\
-#!/bin/sh
+PYTHON_FLAGS = "-ISXutf8"
+LAUNCHER = """\
+{start}
 {mark}
-""":"
-exec {python} -IS -X utf8 "$0" "$@"
-"""
-import sys
+import gc, sys
+gc.set_threshold(50_000)
 sys.path.append({library!a})
 from {entry} import main
 main(__file__)
-'''
+"""
+
+
+def start_lines(python: str) -> str:
+    """A `#!` line holds no space and 127 bytes; past that, the file is also a shell script."""
+    if shlex.quote(python) == python and len(python) < 100:
+        return f"#!{python} {PYTHON_FLAGS}"
+    return f'#!/bin/sh\n""":"\nexec {shlex.quote(python)} {PYTHON_FLAGS} "$0" "$@"\n"""'
 
 
 class InstallError(Exception):
@@ -67,12 +72,14 @@ class FakeCursorAgent:
     def _write_launchers(self, names: Sequence[str]) -> None:
         paths = [self.directory / name for name in names]
         for path in paths:
-            if path.is_symlink() or (path.exists() and MARK.encode() not in path.read_bytes()[:99]):
+            if path.is_symlink() or (
+                path.exists() and MARK.encode() not in path.read_bytes()[:4096]
+            ):
                 raise InstallError(f"{path} is another program; install into a different folder")
         (self.directory / cli.STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         library = str(Path(__file__).resolve().parents[1])
         launcher = LAUNCHER.format(
-            mark=MARK, python=shlex.quote(sys.executable), library=library, entry=self.entry
+            mark=MARK, start=start_lines(sys.executable), library=library, entry=self.entry
         )
         for path in paths:
             path.write_text(launcher, encoding="utf-8")
@@ -137,7 +144,7 @@ class FakeCursorAgent:
                 with suppress(psutil.Error):
                     process = psutil.Process(record["pid"])
                     # An id may have passed to another program since.
-                    if any(self._is_launcher(word, process) for word in process.cmdline()[4:5]):
+                    if any(self._is_launcher(word, process) for word in process.cmdline()[2:3]):
                         running.append(process)
         return running
 

@@ -10,6 +10,7 @@ from . import TYPE_CHECKING, Json, Stop
 from .call_log import CallLog
 from .encoding import read_object
 from .home import Home
+from .quick import signal
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 SETUP_FILE = "setup.json"
 SCRIPT_FILE = "script.json"
 STATE_FOLDER = "state"
+CAUGHT_SIGNALS: dict[int, str] = {
+    getattr(signal, name): name for name in ("SIGINT", "SIGTERM", "SIGHUP")
+}
 
 
 class Cli:

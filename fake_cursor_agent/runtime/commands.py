@@ -1,6 +1,5 @@
 """Sends a command line to its subcommand, and holds the small ones."""
 
-import json
 import os
 import sys
 
@@ -8,6 +7,7 @@ from . import Json, Unsupported, login, models
 from .cli import Cli
 from .encoding import new_uuid
 from .options import Arguments, UsageError, find_command, parse
+from .quick import json
 from .settings import UserSettings
 
 # Lets the harness tell the fake from the real CLI, whatever it is wrapped in.

@@ -1,12 +1,11 @@
 """JSON, ids and small files, written the way the CLI writes them."""
 
-import json
 import os
 import time
 
 from . import Json
-
-compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+from .quick import compact as compact
+from .quick import parse_json
 
 
 def now_ms() -> int:
@@ -19,18 +18,22 @@ def new_uuid() -> str:
     return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
 
 
+def is_uuid(text: str) -> bool:
+    lengths = [len(group) for group in text.split("-")]
+    return lengths == [8, 4, 4, 4, 12] and not text.strip("-0123456789abcdefABCDEF")
+
+
 def random_text(length: int, alphabet: str) -> str:
     return "".join(alphabet[byte % len(alphabet)] for byte in os.urandom(length))
 
 
 def read_text(path: str) -> str:
-    with open(path, encoding="utf-8", errors="replace", newline="") as file:
-        return file.read()
+    with open(path, "rb", buffering=0) as file:
+        return file.read().decode(errors="replace")
 
 
 def read_object(path: str) -> Json:
-    with open(path, "rb") as file:
-        value = json.load(file)
+    value = parse_json(read_text(path).removeprefix("\ufeff"))
     if not isinstance(value, dict):
         raise ValueError("expected a JSON object")
     return value
@@ -40,13 +43,25 @@ def replace_file(path: str, text: str) -> None:
     """Write all at once, because other calls may be reading."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
-    with open(draft, "w", encoding="utf-8", errors="replace") as file:
-        file.write(text)
-    os.replace(draft, path)
+    try:
+        with open(draft, "wb") as file:
+            file.write(text.encode(errors="replace"))
+        os.replace(draft, path)
+    except OSError as error:
+        if os.path.exists(draft):
+            os.unlink(draft)
+        raise OSError(error.errno, error.strerror, path) from None
 
 
 def append(path: str, text: str) -> int:
     """Add to a file in one write, so that parallel calls do not interleave. Gives its new size."""
-    with open(path, "ab", buffering=0) as file:
-        file.write(text.encode(errors="replace"))
-        return file.tell()
+    unwritten = text.encode(errors="replace")
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        while unwritten:  # Only a full disk cuts a write short, and the next one says so.
+            unwritten = unwritten[os.write(descriptor, unwritten) :]
+        return os.lseek(descriptor, 0, os.SEEK_CUR)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        os.close(descriptor)

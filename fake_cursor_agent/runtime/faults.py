@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-import signal
 import time
 
 from . import TYPE_CHECKING, Cancelled, Json, Stop
+from .cli import CAUGHT_SIGNALS
+from .quick import signal
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -159,7 +160,7 @@ def _leave_process(turn: Turn, kind: str) -> None:
     try:
         if kind == "daemon":
             os.setsid()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in CAUGHT_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
         _wait_until(turn, lambda: False)
     finally:

@@ -2,7 +2,6 @@
 
 import os
 import pwd
-import re
 
 
 def account_home() -> str:
@@ -61,5 +60,6 @@ class Home:
         return self.shield(os.path.join(folder, ".cursor", name))
 
     def project(self, workspace: str, name: str) -> str:
-        slug = re.sub(r"[^A-Za-z0-9]+", "-", workspace).strip("-")[-200:]
+        words = "".join(c if c.isascii() and c.isalnum() else " " for c in workspace).split()
+        slug = "-".join(words)[-200:]
         return self.dot_cursor(self.root, f"projects/{slug}/{name}")

@@ -1,12 +1,11 @@
 """Runs the hooks that can stop a tool call."""
 
-import json
 import os
-import re
 
 from . import Json
 from .encoding import compact, read_object
 from .home import Home
+from .quick import parse_json, re
 
 TOOL_NAMES = {"shell": "Shell", "read": "Read", "write": "Write", "grep": "Grep", "task": "Task"}
 OWN_EVENTS = {
@@ -74,7 +73,7 @@ def _run(hook: Json, folder: str, message: Json) -> str | None:
         if done.returncode == 2:
             return done.stderr.strip()
         done.check_returncode()
-        answer = json.loads(done.stdout)
+        answer = parse_json(done.stdout)
         return str(answer.get("agent_message", "")) if answer.get("permission") == "deny" else None
     except (subprocess.SubprocessError, OSError, ValueError, AttributeError) as error:
         return f"the hook failed: {type(error).__name__}" if hook.get("failClosed") else None

@@ -1,7 +1,8 @@
 """Finds the images that a prompt names, and the text that a model would see in them."""
 
 import os
-import re
+
+from .quick import re
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")

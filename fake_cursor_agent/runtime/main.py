@@ -1,18 +1,18 @@
 """The entry point of the installed executables."""
 
-import signal
 import sys
 
 from . import Stop
-from .cli import Cli
+from .cli import CAUGHT_SIGNALS, Cli
 from .commands import dispatch
+from .quick import signal
 
 
 def main(launcher: str) -> None:
     cli = Cli(launcher)
 
     def on_signal(number: int, _frame: object) -> None:
-        cli.log.write("signal", name=signal.Signals(number).name)
+        cli.log.write("signal", name=CAUGHT_SIGNALS[number])
         if number == signal.SIGINT:
             cli.err(cli.message("interrupted"))
         if not (number == signal.SIGTERM and cli.ignores_sigterm):
@@ -20,7 +20,7 @@ def main(launcher: str) -> None:
 
     def run() -> None:
         cli.log.start(cli.name, sys.argv[1:])
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in CAUGHT_SIGNALS:
             signal.signal(number, on_signal)
         dispatch(cli, sys.argv[1:])
         raise Stop(code=0)

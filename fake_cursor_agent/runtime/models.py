@@ -20,8 +20,8 @@ def default_model(cli: Cli) -> str:
     return default if default in listed else next(iter(listed), default)
 
 
-def starting_model(cli: Cli, options: Json) -> str:
-    return options.get("--model") or UserSettings(cli).model or default_model(cli)
+def starting_model(cli: Cli, options: Json, settings: UserSettings) -> str:
+    return options.get("--model") or settings.model or default_model(cli)
 
 
 def display_name(cli: Cli, model: str) -> str:

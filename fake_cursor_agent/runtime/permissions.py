@@ -1,12 +1,10 @@
 """Decides whether a tool call may run. No I/O."""
 
 import os
-import re
-from fnmatch import fnmatchcase
 
 from . import Json
 from .home import is_inside
-from .shell import CommandLine
+from .quick import re
 
 ALLOWED, DENIED, READ_ONLY, UNLISTED = "allowed", "denied", "read-only", "unlisted"
 
@@ -51,6 +49,8 @@ class Permissions:
         if rule in ("Read", "Write"):
             relative = os.path.relpath(subject, self._workspace)
             return glob_matches(pattern, subject) or glob_matches(pattern, relative)
+        from fnmatch import fnmatchcase
+
         return fnmatchcase(
             subject, pattern if rule == "WebFetch" or ":" in pattern else f"{pattern}:*"
         )
@@ -60,6 +60,8 @@ def _subjects(kind: str, args: Json) -> tuple[str, list[str]]:
     """The name of the rule that governs a call, and what its pattern is held against."""
     match kind:
         case "shell":
+            from .shell import CommandLine
+
             commands = CommandLine(args["command"]).commands
             return "Shell", [f"{words[0]}:{' '.join(words[1:])}" for words in commands]
         case "fetch":

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from . import TYPE_CHECKING, Json
 from .encoding import compact
+from .quick import re
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -71,9 +70,10 @@ class Redactor:
             is_flag = word.startswith("-") and " " not in flag
             if value_follows:
                 word, value_follows = self.hide(word), False
-            elif header := word.startswith("-") and re.match(r"(?s)(-[pf]*H)(.*)", word):
-                word = header[1] + (header[2] and self.hide(header[2]))
-                value_follows = not header[2]
+            elif word.startswith("-") and word[1:].lstrip("pf").startswith("H"):
+                letters, _, header = word.partition("H")
+                word = f"{letters}H{header and self.hide(header)}"
+                value_follows = not header
             elif is_flag and sounds_secret(flag):
                 word = f"{flag}={self.hide(value)}" if equals else word
                 value_follows = not equals

@@ -10,7 +10,7 @@ from .login import Credential
 from .options import is_forced, starting_mode
 from .permissions import Permissions
 from .rule_files import RuleFiles
-from .settings import UserSettings, project_permissions
+from .settings import UserSettings
 
 if TYPE_CHECKING:
     from .mcp.client import Server
@@ -30,16 +30,17 @@ class Session:
         self.is_forced = is_forced(options)
         self.servers: dict[str, Server] = {}
 
-    def begin_turn(self, prompt: str, credential: Credential, **details: object) -> None:
-        """Takes in the user's files as they are now, and logs the turn."""
-        cli, workspace = self.cli, self.workspace
-        settings = UserSettings(cli).values
+    def configure(self, settings: UserSettings, project_permissions: Json | None) -> None:
         self.permissions = Permissions(
-            project_permissions(cli, workspace) or settings["permissions"],
-            workspace,
-            force=self.is_forced or settings["approvalMode"] == "unrestricted",
+            project_permissions or settings.values["permissions"],
+            self.workspace,
+            force=self.is_forced or settings.values["approvalMode"] == "unrestricted",
             read_only=self.mode != "agent",
         )
+
+    def begin_turn(self, prompt: str, credential: Credential, **details: object) -> None:
+        """Takes in the rules and hooks as they are now, and logs the turn."""
+        cli, workspace = self.cli, self.workspace
         self.rule_files = RuleFiles(workspace, cli.home.dot_cursor(workspace, "rules"))
         self.hooks = Hooks(cli.home, workspace)
         cli.log.write(

@@ -1,11 +1,11 @@
 """The user's `cli-config.json`, which is repaired, and a project's `cli.json`, which is strict."""
 
-import json
 import os
 
 from . import Json
 from .cli import Cli
 from .encoding import compact, read_object, read_text, replace_file
+from .quick import json, parse_json
 
 DEFAULTS: Json = {
     "version": 1,
@@ -53,7 +53,7 @@ def project_permissions(cli: Cli, workspace: str) -> Json | None:
     path = cli.home.dot_cursor(workspace, "cli.json")
     try:
         # Parsed as text, so that a byte order mark fails here as it does in JavaScript.
-        config = json.loads(read_text(path))
+        config = parse_json(read_text(path))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError) as error:

@@ -1,6 +1,6 @@
 """Splits a shell command line far enough to apply rules to it. No I/O."""
 
-import re
+from .quick import re
 
 TOKEN = r"""&&|\|\||\d*[<>]+&?|[;|&\n]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;|&<>])+"""
 SEPARATORS = ("&&", "||", ";", "|", "&", "\n")

@@ -1,8 +1,7 @@
 """Access tokens: JWTs in form, which name an account and prove nothing."""
 
-import json
-
 from .encoding import compact
+from .quick import parse_json
 
 SUBJECT = "auth0|user_"
 
@@ -18,7 +17,7 @@ def account_of(token: str) -> str | None:
     from base64 import urlsafe_b64decode
 
     try:
-        claims = json.loads(urlsafe_b64decode(token.split(".")[1] + "=="))
+        claims = parse_json(urlsafe_b64decode(token.split(".")[1] + "==").decode())
         return str(claims["sub"]).removeprefix(SUBJECT)
     except (ValueError, LookupError, TypeError):
         return None

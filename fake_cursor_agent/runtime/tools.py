@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 
 from . import TYPE_CHECKING, Json
 from .encoding import compact, read_text
 from .images import SUFFIXES, text_inside
 from .mcp import McpError
 from .permissions import ALLOWED
+from .quick import re
 
 if TYPE_CHECKING:
     from .session import Session
@@ -102,7 +102,7 @@ def _find_tool(session: Session, call: ToolCall) -> str:
         pattern = f"{call.args['server']}|{call.args['tool']}"
         return compact({"mode": "search", "pattern": pattern, "matches": []})
     described = {key: tool[key] for key in ("description", "inputSchema") if key in tool}
-    return compact({"tool": tool["name"], **described})
+    return compact({"tool": tool["name"]} | described)
 
 
 def _mcp(session: Session, call: ToolCall) -> str:

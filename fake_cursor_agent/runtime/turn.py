@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 
 from . import TYPE_CHECKING, Json, Unsupported
 from .call_ids import call_id
 from .cli import Cli
 from .encoding import append, now_ms
 from .faults import FAULTS
-from .file_requests import FILE_STEPS
 from .images import named_images
 from .permissions import ALLOWED, UNLISTED
+from .quick import parse_json, re
 from .session import Session
 from .tools import REJECTED, ToolCall, look_at, run_tool
 
@@ -59,16 +58,20 @@ def pick_turn(cli: Cli, prompt: str) -> Json:
 
 
 def _improvised(command: list[str], prompt: str) -> Json:
-    import json
     import subprocess
 
-    steps = json.loads(subprocess.check_output(command, input=prompt.encode()))
+    steps = parse_json(subprocess.check_output(command, input=prompt, encoding="utf-8"))
     return {"steps": [pair for step in steps for pair in step.items()]}
 
 
 def pieces(text: str) -> list[str]:
     """Splits as a model streams: before each word."""
-    return re.findall(r"\s*\S+|\s+", text)
+    parts, start = [], 0
+    for word in text.split():
+        end = text.index(word, start) + len(word)
+        parts.append(text[start:end])
+        start = end
+    return [*parts, text[start:]] if start < len(text) else parts
 
 
 class Turn:
@@ -118,7 +121,9 @@ class Turn:
     def _step(self, name: str, value: Any) -> None:
         if name in FAULTS:
             FAULTS[name](self, value)
-        elif name in FILE_STEPS:
+        elif name.startswith("fs_"):
+            from .file_requests import FILE_STEPS
+
             FILE_STEPS[name](self, name, value)
         elif name == "think":
             self._written[name] += len(value)

@@ -55,10 +55,13 @@ def test_a_bad_script_or_version_writes_nothing(tmp_path):
 
 
 def test_a_turn_imports_little(cli):
+    cli.steps({"think": "Let me look."}, {"read": "a.txt"}, {"say": "Done."})
+    cli.reply()  # The first turn writes the user's settings.
     command = [sys.executable, "-IS", "-X", "importtime", cli.fake.path, "-pf", "hi"]
+    command += ["--output-format", "stream-json"]
     done = subprocess.run(command, env=cli.env, cwd=cli.workspace, capture_output=True, text=True)
     imported = {
         line.rpartition("|")[2].strip().split(".")[0] for line in done.stderr.splitlines()[1:]
     }
     assert imported - sys.stdlib_module_names == {"fake_cursor_agent"}
-    assert not imported & {"typing", "pathlib", "dataclasses", "subprocess"}
+    assert not imported & {"typing", "pathlib", "subprocess", "re", "enum", "collections"}

@@ -143,7 +143,7 @@ class Agent:
         if self._models is None:
             cli = self._cli
             listed = {} if cli.script.get("models") == "unreachable" else models.listed_models(cli)
-            current = models.starting_model(cli, self._options)
+            current = models.starting_model(cli, self._options, UserSettings(cli))
             picker = self._wants_picker and cli.quirk("acp-picker")
             self._models = Catalogue(listed, cli.quirk("acp-model-names"), current, picker)
         return self._models

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import sys
 import threading
 
 from .. import TYPE_CHECKING, Json
 from ..cli import Cli
 from ..encoding import compact
+from ..quick import parse_json
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -44,7 +44,7 @@ class Connection:
         for line in sys.stdin.buffer:
             text = line.decode(errors="replace")
             try:
-                message = json.loads(text)
+                message = parse_json(text)
             except (ValueError, RecursionError):
                 message = None
             self._cli.log.message(text, message)

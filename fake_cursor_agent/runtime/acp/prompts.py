@@ -8,6 +8,7 @@ from .. import Cancelled, Json, Unsupported
 from ..images import text_inside
 from ..login import Credential
 from ..session import Session
+from ..settings import UserSettings, project_permissions
 from ..turn import Turn, pick_turn
 from .connection import Connection
 from .wire import AcpWire
@@ -32,6 +33,8 @@ class Prompts:
         def run() -> None:
             if earlier:
                 earlier.join()
+            cli, workspace = self.session.cli, self.session.workspace
+            self.session.configure(UserSettings(cli), project_permissions(cli, workspace))
             self.session.begin_turn(prompt, credential, format="acp", request=request)
             if not self.session.chat.turns:
                 title = self.session.chat.meta["title"] = " ".join(prompt[:200].split()[:4])
@@ -40,7 +43,7 @@ class Prompts:
                 wire.update(
                     {"sessionUpdate": "available_commands_update", "availableCommands": COMMANDS}
                 )
-            scripted = pick_turn(self.session.cli, prompt)
+            scripted = pick_turn(cli, prompt)
             if any(name == "replay" for name, _ in scripted["steps"]):
                 raise Unsupported("the 'replay' step is for print mode")
             with suppress(Cancelled):

@@ -1,13 +1,12 @@
 """The checks that come before a turn, in the real order, and then the turn."""
 
 import os
-import re
 
 from .. import Json, Unsupported, login, models
 from ..call_log import stdin_kind
 from ..chats import Chat, chats_folder, recent_chats
 from ..cli import Cli
-from ..encoding import new_uuid, now_ms, replace_file
+from ..encoding import is_uuid, new_uuid, now_ms, replace_file
 from ..faults import OPENERS
 from ..mcp.servers import start_servers
 from ..options import Arguments, is_forced
@@ -15,8 +14,6 @@ from ..session import Session
 from ..settings import UserSettings, project_permissions
 from ..turn import Turn, pick_turn
 from .wire import PrintWire
-
-UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def run_print(cli: Cli, arguments: Arguments) -> None:
@@ -32,12 +29,12 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     output_format = options.get("--output-format", usual_format)
     if output_format not in ("text", "json", "stream-json"):
         raise cli.refusal("bad-format")
-    if cli.quirk("model-before-trust"):
-        models.display_name(cli, models.starting_model(cli, options))
-    workspace = _trusted_workspace(cli, options)
-    project_permissions(cli, workspace)
     settings = UserSettings(cli)
-    model = models.starting_model(cli, options)
+    model = models.starting_model(cli, options, settings)
+    if cli.quirk("model-before-trust"):
+        models.display_name(cli, model)
+    workspace = _trusted_workspace(cli, options)
+    permissions = project_permissions(cli, workspace)
     model_name = models.display_name(cli, model)
     sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
     if sandbox and cli.script.get("sandbox") == "unavailable":
@@ -47,6 +44,7 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     session.model = model
     session.chat.save_meta()
     settings.save(options.get("--model"))
+    session.configure(settings, permissions)
     session.begin_turn(prompt, credential, format=output_format)
     scripted = pick_turn(cli, prompt)
     wire = PrintWire(session, output_format, "--stream-partial-output" in options, sandbox)
@@ -90,7 +88,7 @@ def _chat(cli: Cli, options: Json, workspace: str) -> Chat:
         chat_id = options.get("--new-session-id") or new_uuid()
     elif wanted == "-1":
         chat_id = (recent_chats(folder) or [new_uuid()])[-1]
-    elif cli.quirk("chat-id-must-be-uuid") and not re.fullmatch(UUID, wanted):
+    elif cli.quirk("chat-id-must-be-uuid") and not is_uuid(wanted):
         raise cli.refusal("bad-chat-id", chat=wanted)
     else:
         chat_id = wanted

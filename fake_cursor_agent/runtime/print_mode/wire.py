@@ -1,12 +1,16 @@
 """Shows a turn in print mode's three formats. Keys are written in their recorded order."""
 
-from .. import Json, Unsupported
+from __future__ import annotations
+
+from .. import TYPE_CHECKING, Json, Unsupported
 from ..call_ids import model_call_id
 from ..encoding import compact, new_uuid, now_ms
 from ..session import Session
 from ..tools import REJECTED, ToolCall
 from ..turn import pieces
-from .shapes import ToolShapes
+
+if TYPE_CHECKING:
+    from .shapes import ToolShapes
 
 
 class PrintWire:
@@ -18,7 +22,7 @@ class PrintWire:
         self._id = {"session_id": session.chat.id}
         self._started_ms = now_ms()
         self._request_id = new_uuid()
-        self._shapes = ToolShapes(session, self._request_id, sandbox)
+        self._sandbox = sandbox
         self._model_calls = 0
         self._model_call = {"model_call_id": model_call_id(self._request_id, 0)}
         self._open_calls = 0
@@ -26,6 +30,12 @@ class PrintWire:
         self._is_thinking = False
         self._unsent: list[str] = []
         self._segments: list[str] = []
+
+    @property
+    def _shapes(self) -> ToolShapes:
+        from .shapes import ToolShapes
+
+        return ToolShapes(self._session, self._request_id, self._sandbox)
 
     def begin(self, prompt: str, model_name: str, credential: str) -> None:
         origin = {"apiKeySource": credential, "cwd": self._session.workspace}
