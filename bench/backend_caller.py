@@ -36,4 +36,4 @@ async def report(cli: str, transport: str) -> None:
 
 
 if __name__ == "__main__":
-    anyio.run(report, *sys.argv[1:])
+    anyio.run(report, sys.argv[1], sys.argv[2])

@@ -1,9 +1,8 @@
 """A host for Cursor's CLI, on asyncio or trio. Start with `Session`, or with `blocking`."""
 
-from .accounts import Account
 from .broadcasting import Target, broadcast
 from .chat_state import ChatState, Message, ToolRun
-from .doctor import Diagnosis, Finding, diagnose
+from .config.accounts import Account
 from .errors import ErrorKind, TurnError
 from .events import (
     Ended,
@@ -23,18 +22,19 @@ from .events import (
     ToolStarted,
     ToolStatus,
 )
-from .inspection import Inspection, inspect_cli
-from .media import Description, describe
-from .model_list import ModelList, list_models
+from .media.description import Description, describe
 from .models.advertised import Model
 from .modes import Mode
 from .plan_usage import PlanUsage, read_plan_usage
+from .probes.doctor import Diagnosis, Finding, diagnose
+from .probes.inspection import Inspection, inspect_cli
+from .probes.model_list import ModelList, list_models
+from .probes.status import Status, read_status
 from .request import McpConfig, Thinking, TurnOptions
 from .result import Result, Usage
 from .session import Session, Turn
 from .settings import Force, Settings
-from .status import Status, read_status
-from .transports import TransportName
+from .turn.transports import TransportName
 
 __all__ = [
     "Account",

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, Unpack
 
-from .accounts import Account
+from .config.accounts import Account
 from .files import workspace_folder
 from .request import TurnOptions
 from .result import Result
 from .session import Session
 from .settings import Settings
 from .tasks import task_group
-from .transports import TransportName
+from .turn.transports import TransportName
 
 MOST_TARGETS = 16
 

@@ -1,6 +1,7 @@
 """Why a turn can fail."""
 
 from enum import StrEnum
+from typing import Any
 
 
 class ErrorKind(StrEnum):
@@ -35,3 +36,17 @@ class TurnError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def invalid(message: str) -> TurnError:
+    return TurnError(ErrorKind.INVALID_INPUT, message)
+
+
+def as_turn_error(error: OSError | TurnError) -> TurnError:
+    return error if isinstance(error, TurnError) else TurnError(ErrorKind.FILESYSTEM, str(error))
+
+
+def outcome(error: TurnError | None, **fields: Any) -> dict[str, Any]:
+    """The JSON object of any answer: `ok`, its own fields, and `error`."""
+    cause = {"kind": error.kind.value, "message": error.message} if error else None
+    return {"ok": error is None, **fields, "error": cause}

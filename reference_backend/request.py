@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, get_args
 
 from . import limits
-from .errors import ErrorKind, TurnError
+from .errors import invalid
 from .events import PermissionRequested, PlanProposed, QuestionsAsked
 
 Thinking = Literal["off", "low", "medium", "high", "xhigh"]
@@ -68,10 +68,6 @@ class Request:
         if not (isinstance(self.timeout, int | float) and self.timeout > 0):
             raise invalid(f"the timeout must be a positive number of seconds, not {self.timeout!r}")
         _check_functions(self.functions)
-
-
-def invalid(message: str) -> TurnError:
-    return TurnError(ErrorKind.INVALID_INPUT, message)
 
 
 def _check_images(images: object) -> None:

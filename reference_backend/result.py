@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .errors import TurnError
+from .errors import TurnError, outcome
 from .events import ToolFinished
 
 
@@ -33,12 +33,7 @@ class Result:
         return self.error is None
 
     def to_json(self) -> dict[str, Any]:
-        error = self.error
-        return {
-            "ok": self.ok,
-            "text": self.text,
-            "session": self.session,
-            "model": self.model,
-            "usage": asdict(self.usage) if self.usage else None,
-            "error": {"kind": error.kind.value, "message": error.message} if error else None,
-        }
+        usage = asdict(self.usage) if self.usage else None
+        return outcome(
+            self.error, text=self.text, session=self.session, model=self.model, usage=usage
+        )

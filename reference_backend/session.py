@@ -9,19 +9,19 @@ from typing import Any, Self, Unpack
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
-from . import nesting
-from .causes import quoting
-from .conversation import Conversation
-from .errors import ErrorKind, TurnError
+from .errors import ErrorKind, TurnError, as_turn_error
 from .events import Ended, Event, Prompted
 from .files import workspace_folder
 from .modes import MODES, Mode
-from .progress import Progress
+from .process.causes import quoting
 from .request import Request, TurnOptions
 from .result import Result
 from .settings import Settings
 from .tasks import task_group
-from .transports import TransportName, make_transport
+from .turn import nesting
+from .turn.conversation import Conversation
+from .turn.progress import Progress
+from .turn.transports import TransportName, make_transport
 
 _WAITS_FOR_ITSELF = (
     "this session's turn is waiting for the function or handler that started this one; "
@@ -149,10 +149,8 @@ class Session:
             if deadline.cancelled_caught:
                 failure = TurnError(ErrorKind.TIMEOUT, f"timed out after {request.timeout:g} s")
                 failure = quoting(failure, progress.diagnostics)
-        except TurnError as error:
-            failure = error
-        except OSError as error:
-            failure = TurnError(ErrorKind.FILESYSTEM, str(error))
+        except (OSError, TurnError) as error:
+            failure = as_turn_error(error)
         finally:
             lost = failure.kind is ErrorKind.CHAT_NOT_FOUND
             turn._result = progress.finish(None if lost else self.id, failure)

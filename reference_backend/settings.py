@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from . import limits
-from .accounts import Account, account_environment
-from .configuration import FORCE_MODES, Configuration, Force
+from .config.accounts import Account, account_environment
+from .config.configuration import FORCE_MODES, Configuration, Force
+from .config.extra_args import split_mcp_args
 from .environment import Environment
-from .extra_args import split_mcp_args
 
 __all__ = ["FORCE_MODES", "Force", "Settings"]
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import limits
-from ..causes import explain
 from ..errors import ErrorKind, TurnError
 from ..models.advertised import Offer
 from ..modes import CLI_MODES, Mode
+from ..process.causes import explain
+from ..process.wire import Json, mapping, mappings, string
 from ..settings import Settings
-from ..wire import Json, mapping, mappings, string
 from .connection import Connection
 from .rpc import (
     AUTHENTICATION_REQUIRED,

@@ -8,12 +8,12 @@ from pathlib import Path
 import anyio
 
 from .. import limits
-from ..buffers import Tail
-from ..causes import excerpt, explain, quoting, unfinished
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
-from ..exchange import exchange
-from ..wire import Json
+from ..process.buffers import Tail
+from ..process.causes import excerpt, explain, quoting, unfinished
+from ..process.exchange import exchange
+from ..process.wire import Json
 from .rpc import Answer, Incoming, Rpc
 
 

@@ -13,9 +13,9 @@ from ..events import (
     QuestionsAsked,
     TodosUpdated,
 )
-from ..launch import Launch
-from ..progress import Progress
-from ..wire import Json, mapping, mappings, string
+from ..process.wire import Json, mapping, mappings, string
+from ..turn.launch import Launch
+from ..turn.progress import Progress
 from .decoder import Decoder, todos
 from .tools import ToolCall
 

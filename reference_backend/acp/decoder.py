@@ -4,9 +4,9 @@ import re
 
 from ..errors import ErrorKind, TurnError
 from ..events import TextDelta, ThoughtDelta, Todo, TodosUpdated
-from ..progress import Progress
-from ..segments import Segments
-from ..wire import Json, block_text, mappings, string
+from ..process.wire import Json, block_text, mappings, string
+from ..turn.progress import Progress
+from ..turn.segments import Segments
 from .tools import ToolCall
 
 # A failure is one whole chunk, while a reply that quotes one comes in token-sized pieces.

@@ -6,7 +6,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from ..path_gate import PathGate
-from ..wire import Json
+from ..process.wire import Json
 from .decisions import Decisions, outcome
 from .file_requests import OPERATIONS, answer_file_request
 from .rpc import METHOD_NOT_FOUND, Incoming, Rpc, RpcError

@@ -1,7 +1,7 @@
 """The agent's `fs/*` requests, which go through the path gate. Blocking."""
 
 from ..path_gate import PathGate, PathRefused
-from ..wire import string
+from ..process.wire import string
 from .rpc import INTERNAL_ERROR, INVALID_PARAMS, RESOURCE_NOT_FOUND, Answer, Incoming, RpcError
 
 OPERATIONS = {"fs/read_text_file": "read", "fs/write_text_file": "write"}

@@ -6,13 +6,13 @@ from pathlib import PurePath
 import anyio
 
 from .. import limits
-from ..causes import explain
-from ..images import MEDIA_TYPES
-from ..launch import Launch
 from ..path_gate import PathGate
-from ..progress import Progress
+from ..process.causes import explain
+from ..process.wire import Json, mapping
 from ..tasks import task_group
-from ..wire import Json, mapping
+from ..turn.images import MEDIA_TYPES
+from ..turn.launch import Launch
+from ..turn.progress import Progress
 from .agent import Agent
 from .decisions import Decisions
 from .decoder import Decoder

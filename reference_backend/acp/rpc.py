@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from .. import limits
-from ..buffers import Lines, Tail
-from ..wire import Json, mapping, parse_line, string
+from ..process.buffers import Lines, Tail
+from ..process.wire import Json, mapping, parse_line, string
 
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602

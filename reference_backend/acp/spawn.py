@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from ..config.user_config import UserConfig
 from ..environment import Environment
 from ..path_gate import PathGate
 from ..settings import Settings
 from ..staging.git import project_root
 from ..tasks import task_group
-from ..user_config import UserConfig
 from .agent import Agent
 from .connection import Connection
 from .desk import Desk

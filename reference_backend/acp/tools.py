@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from .. import limits
 from ..events import ToolFinished, ToolStarted, ToolStatus
-from ..refusals import is_refusal
-from ..wire import Json, block_text, mapping, mappings, string
+from ..process.wire import Json, block_text, mapping, mappings, string
+from ..turn.refusals import is_refusal
 
 _NAMES_BY_TITLE = {
     "grep": "grep",

@@ -8,14 +8,14 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
-from ..chats import Ledger, lost
 from ..environment import Environment
 from ..errors import TurnError
 from ..events import Started
-from ..launch import Launch
 from ..path_gate import PathGate
-from ..progress import Progress
 from ..tasks import task_group
+from ..turn.chats import Ledger, lost
+from ..turn.launch import Launch
+from ..turn.progress import Progress
 from .agent import Agent, unsupported
 from .model_change import change_model
 from .prompt import run_prompt

@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from .. import nesting
-from ..causes import explain
-from ..errors import ErrorKind, TurnError
-from ..exchange import probe
+from ..config.cursor_files import parse_servers, servers_in
+from ..errors import ErrorKind, TurnError, invalid
 from ..files import digest, save_bytes
-from ..launch import Launch
-from ..permissions import parse_servers, servers_in
-from ..request import invalid
+from ..process.causes import explain
+from ..process.exchange import probe
 from ..staging.approvals import approvals_file, is_for, read_stamps, stamp
 from ..staging.edits import PROJECT_SERVERS, Servers
 from ..staging.git import project_root
 from ..staging.locks import awaited_gate
 from ..staging.place import Original
+from ..turn import nesting
+from ..turn.launch import Launch
 from .servers import Server, Stdio, file_entries, possible_secrets
 
 _log = logging.getLogger(__name__)

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any, Self
 import anyio
 from anyio.from_thread import BlockingPortal
 
-from ..callbacks import Callbacks
 from ..request import Function
 from ..tasks import task_group, ungrouped
+from ..turn.callbacks import Callbacks
 from .servers import Remote
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from ..documents import Node
+from ..config.documents import Node
+from ..config.extra_args import is_inline, split_mcp_args
 from ..environment import Environment
-from ..extra_args import is_inline, split_mcp_args
 from ..request import McpConfig
 from ..settings import Settings
 from . import witness

@@ -13,7 +13,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .. import limits
-from ..request import Function, invalid
+from ..errors import invalid
+from ..request import Function
 
 
 def build(

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from .. import Result, TurnError, broadcasting
-from ..columns import side_by_side
 from . import options
+from .columns import side_by_side
 from .output import error_line, exit_status, note, show
 from .running import CANCELLED, complete, stoppable
 

@@ -6,7 +6,8 @@ from typing import Any, BinaryIO
 
 import click
 
-from .. import limits, media
+from .. import limits
+from ..media import description
 from . import options
 from .output import finish
 from .running import complete, stoppable
@@ -26,7 +27,9 @@ def _parse_schema(_: click.Context, __: click.Parameter, file: BinaryIO | None) 
 
 @click.command()
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
-@click.option("--prompt", default=media.PROMPT, help="What to ask, in place of a description.")
+@click.option(
+    "--prompt", default=description.PROMPT, help="What to ask, in place of a description."
+)
 @click.option(
     "--schema",
     type=click.File("rb"),
@@ -34,7 +37,7 @@ def _parse_schema(_: click.Context, __: click.Parameter, file: BinaryIO | None) 
     help="Print data that fits this JSON Schema.",
 )
 @options.model
-@options.timeout(media.SECONDS)
+@options.timeout(description.SECONDS)
 @options.transport
 @options.cli
 @options.common
@@ -44,7 +47,9 @@ def describe(images: tuple[str, ...], prompt: str, as_json: bool, **flags: Any) 
     The turn is read-only, and runs in a temporary workspace.
     """
     given = {name: flags[name] for name in ("schema", "model", "timeout", "transport")}
-    work = partial(media.describe, images, prompt, settings=options.settings_of(flags), **given)
+    work = partial(
+        description.describe, images, prompt, settings=options.settings_of(flags), **given
+    )
     found = complete(stoppable(work), as_json=as_json)
     text = found.text if flags["schema"] is None else json.dumps(found.data, indent=2)
     finish(found.to_json(), text if found.ok else "", found.error, as_json=as_json)

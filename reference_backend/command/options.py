@@ -12,7 +12,7 @@ import click
 from .. import Settings, TurnError, TurnOptions, limits
 from ..files import workspace_folder
 from ..request import THINKING_LEVELS
-from ..transports import TRANSPORTS
+from ..turn.transports import TRANSPORTS
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]

@@ -7,7 +7,7 @@ import anyio
 import click
 
 from .. import PlanProposed, Result, Session, TextDelta, ToolFinished, TurnOptions
-from ..extra_args import is_inline
+from ..config.extra_args import is_inline
 from ..modes import MODES
 from ..settings import FORCE_MODES
 from ..tasks import on_stop_signal

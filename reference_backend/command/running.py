@@ -6,7 +6,7 @@ from typing import TypeVar
 import anyio
 
 from .. import ErrorKind, TurnError
-from ..outcomes import outcome
+from ..errors import outcome
 from ..tasks import on_stop_signal
 from .output import finish
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .. import read_plan_usage
-from ..outcomes import outcome
+from ..errors import outcome
 from . import options
 from .output import show
 from .running import complete, stoppable

@@ -2,7 +2,7 @@ import sys
 
 import anyio
 
-from ..transports import TRANSPORTS
+from ..turn.transports import TRANSPORTS
 from .server import serve
 
 

@@ -9,9 +9,8 @@ from typing import Any
 import anyio
 
 from .. import limits
-from ..buffers import Lines
-from ..errors import TurnError
-from ..request import invalid
+from ..errors import TurnError, invalid
+from ..process.buffers import Lines
 
 Fields = dict[str, Any]
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import anyio
 
 from .. import Account, Session, Settings, TextDelta, ToolFinished
-from ..request import PermissionHandler, invalid
+from ..errors import invalid
+from ..request import PermissionHandler
 from .messages import Fields, send, verdict
 
 _OPTIONS = ("model", "thinking", "images", "system_prompt", "read_only", "timeout")

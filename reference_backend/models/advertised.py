@@ -7,7 +7,7 @@ Without it an id fixes them in brackets, as in `gpt-5.5[reasoning=medium,fast=fa
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..wire import Json, mapping, mappings, string
+from ..process.wire import Json, mapping, mappings, string
 
 EFFORT = "effort"
 _EFFORT_IDS = ("effort", "reasoning", "reasoning_effort")

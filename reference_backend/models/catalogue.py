@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import limits
+from ..config.user_config import UserConfig
 from ..environment import CREDENTIALS, Environment
-from ..exchange import probe
 from ..files import digest, load_state, save_state
-from ..user_config import UserConfig
+from ..process.exchange import probe
 from .listing import STATIC_LISTING, Listing, parse_listing
 
 

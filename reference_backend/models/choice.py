@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..request import Thinking, invalid
+from ..errors import invalid
+from ..request import Thinking
 from .listing import Listing
 from .variants import family_key, parse_variants
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Settings
-from ..extra_args import anchored
+from ..config.extra_args import anchored
 from .exec_policy import has_full_access
 
 # Not argv, because `extraArgs` may hold a secret.

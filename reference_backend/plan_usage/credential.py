@@ -5,8 +5,8 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from ..causes import excerpt
 from ..environment import Environment
+from ..process.causes import excerpt
 from ..terminal import plain
 
 _QUOTE_CHARACTERS = 300

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import anyio
 
-from ..accounts import Account
+from ..config.accounts import Account
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
 from ..settings import Settings

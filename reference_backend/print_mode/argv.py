@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from ..launch import Launch
 from ..modes import CLI_MODES
+from ..turn.launch import Launch
 
 DROPPABLE_FLAGS = ("--trust", "--stream-partial-output")
 """A build from before one of these runs the turn just as well without it."""

@@ -3,11 +3,11 @@
 from typing import Any
 
 from .. import limits
-from ..buffers import Lines, Tail
 from ..events import PlanProposed, Started, TextDelta, ThoughtDelta, ToolStarted
-from ..progress import Progress
+from ..process.buffers import Lines, Tail
+from ..process.wire import block_text, parse_line, string
 from ..result import Usage
-from ..wire import block_text, parse_line, string
+from ..turn.progress import Progress
 from .reply import Reply
 from .tools import tool_finished, tool_started
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import limits
 from ..events import ToolFinished, ToolStarted, ToolStatus
-from ..refusals import is_refusal
+from ..turn.refusals import is_refusal
 
 _SUFFIX = "ToolCall"
 _NAMES = {"webFetch": "fetch", "webSearch": "search", "askQuestion": "question", "write": "edit"}

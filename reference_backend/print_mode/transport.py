@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from .. import limits
-from ..buffers import Tail
-from ..causes import excerpt, explain, unfinished
-from ..chats import Ledger, PrintLedger
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
-from ..exchange import exchange
-from ..launch import Launch
 from ..models.catalogue import Catalogue
 from ..models.choice import choose_model
-from ..progress import Progress
+from ..process.buffers import Tail
+from ..process.causes import excerpt, explain, unfinished
+from ..process.exchange import exchange
+from ..turn.chats import Ledger, PrintLedger
+from ..turn.launch import Launch
+from ..turn.progress import Progress
 from .argv import DROPPABLE_FLAGS, build_argv
 from .decoder import Decoder
 

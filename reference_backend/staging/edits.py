@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ..config.cursor_files import Rules, parse_config, parse_servers, render, render_config
 from ..files import digest
-from ..permissions import Rules, parse_config, parse_servers, render, render_config
 
 PROJECT_CONFIG = ".cursor/cli.json"
 PROJECT_SERVERS = ".cursor/mcp.json"

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import anyio
 
-from .. import limits, nesting
+from .. import limits
 from ..errors import ErrorKind, TurnError
 from ..files import digest
+from ..turn import nesting
 from .git import project_root
 from .locks import gate
 from .place import Place, Plan

@@ -9,7 +9,7 @@ import pytest
 
 from reference_backend import ErrorKind, Session, Settings, TurnError
 from reference_backend.print_mode.decoder import Decoder
-from reference_backend.progress import Progress
+from reference_backend.turn.progress import Progress
 
 
 @pytest.fixture

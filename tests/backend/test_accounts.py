@@ -3,7 +3,7 @@ import stat
 import pytest
 
 from reference_backend import ErrorKind, Session, Settings
-from reference_backend.accounts import Account
+from reference_backend.config.accounts import Account
 
 pytestmark = pytest.mark.anyio
 KEYS = {"work": "key-of-work", "play": "key-of-play"}

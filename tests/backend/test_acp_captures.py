@@ -9,7 +9,7 @@ from reference_backend.acp.decoder import Decoder
 from reference_backend.acp.rpc import Rpc
 from reference_backend.models.advertised import Offer
 from reference_backend.models.selection import check_granted, select
-from reference_backend.progress import Progress
+from reference_backend.turn.progress import Progress
 
 
 def agent_output(captures, pattern):

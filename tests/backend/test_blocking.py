@@ -70,5 +70,5 @@ def test_ctrl_c_cleans_up_and_is_raised(fake, script, spawn, workspace, call):
 def test_importing_loads_nothing_slow(spawn):
     code = "import sys, reference_backend.blocking; print(*sys.modules)"
     modules = set(spawn(sys.executable, "-c", code).communicate()[0].decode().split())
-    assert "reference_backend.media" in modules
+    assert "reference_backend.media.description" in modules
     assert not modules & {"httpx", "jsonschema", "keyring", "mcp", "psutil", "sqlite3"}

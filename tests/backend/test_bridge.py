@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from reference_backend import ErrorKind, Session, Settings, Started
-from reference_backend.accounts import Account
 from reference_backend.bridge import witness
 from reference_backend.bridge.servers import Remote, file_entries
+from reference_backend.config.accounts import Account
 
 pytestmark = pytest.mark.anyio
 both_transports = pytest.mark.parametrize("transport", ["print", "acp"])

@@ -3,10 +3,10 @@ import json
 from contextlib import suppress
 
 from reference_backend import ErrorKind, TextDelta, TurnError, Usage
-from reference_backend.causes import explain
 from reference_backend.environment import Environment
 from reference_backend.models.choice import choose_model
 from reference_backend.models.listing import parse_listing
+from reference_backend.process.causes import explain
 
 CUT_SHORT = {"killed.jsonl", "cursor-session.jsonl"}
 TOOLS = {

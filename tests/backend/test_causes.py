@@ -1,8 +1,8 @@
 import pytest
 
 from reference_backend import ErrorKind, TurnError, limits
-from reference_backend.causes import explain
 from reference_backend.environment import Environment
+from reference_backend.process.causes import explain
 
 
 def explained(output, **ambient):

@@ -4,8 +4,8 @@ import pytest
 
 from fake_cursor_agent.usage_server import UsageServer
 from reference_backend import ErrorKind, TurnError, describe
-from reference_backend.media import REPLY_CHARACTERS
-from reference_backend.structured import Schema
+from reference_backend.media.description import REPLY_CHARACTERS
+from reference_backend.media.structured import Schema
 
 pytestmark = pytest.mark.anyio
 

@@ -215,7 +215,8 @@ async def test_parallel_turns_each_see_their_own(fake, running, workspace):
 KILLED_AT_A_STEP = """
 import os, signal, sys
 import anyio
-from reference_backend import Session, Settings
+from reference_backend import Session
+from reference_backend import Settings
 
 def count(event, arguments):
     global steps_left

@@ -1,0 +1,75 @@
+"""The user's `cli-config.json`. The CLI saves each chosen model there, so it gets a copy."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from .. import limits
+from ..environment import Environment
+from ..errors import TurnError
+from ..files import read_regular
+from .configuration import Force
+from .cursor_files import Rules, parse_config
+
+_NAME = "cli-config.json"
+_ACP_DEFAULTS = "acp-config.json"
+_REMEDY = "running `cursor-agent` once repairs an empty or corrupt file"
+# What an account takes over. The rest tells of the user's own login and models.
+_POLICY = ("version", "editor", "permissions", "approvalMode", "sandbox", "network")
+
+
+@dataclass(frozen=True, slots=True)
+class UserConfig:
+    content: bytes | None = field(repr=False)
+    rules: Rules
+
+    @classmethod
+    def read(cls, environment: Environment) -> Self:
+        path = environment.user.config_dir / _NAME
+        try:
+            content = read_regular(path, limits.CONFIG_BYTES)
+        except FileNotFoundError:
+            return cls(None, {"allow": [], "deny": []})
+        try:
+            document, rules = parse_config(content, str(path))
+        except TurnError as error:
+            raise TurnError(error.kind, f"{error}; {_REMEDY}") from None
+        if environment.account:
+            content = json.dumps({k: v for k, v in document.items() if k in _POLICY}).encode()
+        return cls(content, rules)
+
+    @property
+    def unrestricted(self) -> bool:
+        """Whether the approval mode has the effect of `--force`."""
+        return bool(json.loads(self.content or b"{}").get("approvalMode") == "unrestricted")
+
+    def is_forced(self, force: Force) -> bool:
+        """Whether tools run without approval, under a turn's policy."""
+        return force == "always" or (force == "auto" and self.unrestricted)
+
+    def unforced(self) -> Self:
+        if not (self.content and self.unrestricted):
+            return self
+        document = {**json.loads(self.content), "approvalMode": "allowlist"}
+        return replace(self, content=json.dumps(document).encode())
+
+    @contextmanager
+    def copied(self, environment: Environment, chats: str = "chats") -> Iterator[Environment]:
+        """An environment whose config folder is disposable, but for the user's `chats` folder."""
+        real = environment.config_dir
+        (real / chats).mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(
+            prefix="cursor-backend-", ignore_cleanup_errors=True
+        ) as name:
+            folder = Path(name)
+            (folder / chats).symlink_to(real / chats)
+            if self.content is not None:
+                (folder / _NAME).write_bytes(self.content)
+            with suppress(FileNotFoundError):
+                defaults = read_regular(real / _ACP_DEFAULTS, limits.CONFIG_BYTES)
+                (folder / _ACP_DEFAULTS).write_bytes(defaults)
+            yield environment.adding(CURSOR_CONFIG_DIR=name)

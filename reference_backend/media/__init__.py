@@ -1,0 +1,1 @@
+"""Describe images, or extract data from them."""

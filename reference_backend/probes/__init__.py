@@ -1,0 +1,1 @@
+"""Questions to the CLI that send no prompt."""

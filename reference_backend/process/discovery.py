@@ -1,0 +1,64 @@
+"""Find Cursor's CLI."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from ..environment import Environment
+from ..errors import ErrorKind, TurnError
+from ..terminal import plain
+from .causes import explain
+from .exchange import probe
+
+_CURSOR_VERSION = re.compile(r"^\d{4}\.\d\d\.\d\d-(?:\d\d-)*[0-9a-f]{7,}$", re.MULTILINE)
+
+
+async def find_cli(command: str | os.PathLike[str] | None, environment: Environment) -> Path:
+    if command is not None:
+        return _explicit(os.path.expanduser(command), environment)
+    if found := _installed("cursor-agent", environment):
+        return found[0]
+    others = _installed("agent", environment)
+    for candidate in others:
+        if await _is_cursor(candidate, environment):
+            return candidate
+    message = "Cursor's CLI (cursor-agent) is not on PATH or in ~/.local/bin"
+    raise _not_installed(message + "".join(f"; {path} is another program" for path in others))
+
+
+def _explicit(command: str, environment: Environment) -> Path:
+    if os.sep not in command:
+        if found := _installed(command, environment):
+            return found[0]
+    elif shutil.which(command):
+        return Path(command).absolute()
+    raise _not_installed(f"the command {command} was not found, or is not executable")
+
+
+def _installed(name: str, environment: Environment) -> list[Path]:
+    user = environment.user
+    folders = [*map(Path, os.get_exec_path(user.variables)), user.home / ".local/bin"]
+    # A relative entry on PATH would let the current folder supply the program.
+    paths = dict.fromkeys(folder / name for folder in folders if folder.is_absolute())
+    return [path for path in paths if shutil.which(path)]
+
+
+async def _is_cursor(candidate: Path, environment: Environment) -> bool:
+    try:
+        answer = await probe(
+            [str(candidate), "--version"], cwd=candidate.parent, env=environment.variables
+        )
+    except TurnError:
+        return False
+    if answer.ok:
+        return bool(_CURSOR_VERSION.search(plain(answer.stdout)))
+    # With a locked keychain even --version fails, and "not installed" would mislead.
+    error = explain(answer.stderr, environment, _not_installed(""))
+    if error.kind is ErrorKind.KEYCHAIN_LOCKED:
+        raise error
+    return False
+
+
+def _not_installed(message: str) -> TurnError:
+    return TurnError(ErrorKind.NOT_INSTALLED, message)

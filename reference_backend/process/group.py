@@ -1,0 +1,90 @@
+"""A child process that takes everything it started with it when it goes."""
+
+import os
+import signal
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import anyio
+from anyio.abc import Process
+
+from .. import limits
+from ..errors import ErrorKind, TurnError
+
+if TYPE_CHECKING:
+    import psutil
+
+_POLL_SECONDS = 0.01
+
+
+@asynccontextmanager
+async def process_group(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str]
+) -> AsyncIterator[Process]:
+    await anyio.lowlevel.checkpoint_if_cancelled()
+    try:
+        with anyio.CancelScope(shield=True):
+            process = await anyio.open_process(argv, cwd=cwd, env=env, start_new_session=True)
+    except OSError as error:
+        raise TurnError(ErrorKind.NOT_INSTALLED, f"cannot run {argv[0]}: {error}") from error
+    except ValueError as error:
+        raise TurnError(ErrorKind.INVALID_INPUT, f"bad argument or variable: {error}") from error
+    try:
+        yield process
+    finally:
+        with anyio.CancelScope(shield=True):
+            try:
+                await _end(process)
+            finally:
+                await process.aclose()
+
+
+async def _end(leader: Process) -> None:
+    if leader.returncode is not None and not _signal_group(leader.pid, 0):
+        return
+    import psutil  # Slow to import, and a turn that ends well does not get here.
+
+    family = _family(leader)
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        _signal_group(leader.pid, number)
+        for member in family:
+            with suppress(psutil.Error, ProcessLookupError):
+                if os.getpgid(member.pid) != leader.pid:
+                    member.send_signal(number)
+        with anyio.move_on_after(limits.TERM_GRACE_SECONDS):
+            while any(map(_is_alive, family)):
+                await anyio.sleep(_POLL_SECONDS)
+
+
+def _signal_group(group: int, number: int) -> bool:
+    try:
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):  # macOS says EPERM for a group of zombies.
+        return False
+    return True
+
+
+def _family(leader: Process) -> set["psutil.Process"]:
+    """The leader's session, and descendants that left it but can still be traced."""
+    import psutil
+
+    family = set()
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            if os.getsid(pid) == leader.pid:
+                family.add(psutil.Process(pid))
+    if leader.returncode is None:
+        with suppress(psutil.Error):
+            family.update(psutil.Process(leader.pid).children(recursive=True))
+    return family
+
+
+def _is_alive(process: "psutil.Process") -> bool:
+    import psutil
+
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

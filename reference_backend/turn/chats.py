@@ -1,0 +1,102 @@
+"""What the backend remembers of each chat, and whether a chat can be resumed."""
+
+import hashlib
+import logging
+import os
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from ..environment import Environment
+from ..errors import ErrorKind, TurnError, invalid
+from ..files import digest, load_state, save_state
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    workspace: str
+    system_prompt_digest: str | None = digest("")
+    """None when a failed turn has left it in doubt."""
+    seen_on_disk: bool = False
+    blank: bool = False
+    """No turn of it has succeeded, so there is no history to lose."""
+
+    def lacks(self, system_prompt: str | None) -> bool:
+        return system_prompt is not None and digest(system_prompt) != self.system_prompt_digest
+
+
+class Ledger:
+    """For a transport on which the CLI itself refuses a chat that it lacks."""
+
+    def __init__(self, workspace: Path, entries: Path) -> None:
+        self._workspace = str(workspace)
+        self._entries = entries
+
+    def open(self, chat_id: str | None) -> Chat:
+        """A new chat, or the one to resume."""
+        if chat_id is None:
+            return Chat(self._workspace, blank=True)
+        if not re.fullmatch(r"\w[\w-]{0,127}", chat_id, re.ASCII):
+            raise invalid(f"{chat_id!r} is not a chat id")
+        return self._resume(chat_id, self._load(chat_id))
+
+    def record(self, chat_id: str, before: Chat, system_prompt: str | None, *, ok: bool) -> bool:
+        """Note a turn, and say whether its chat can be resumed."""
+        seen = before.system_prompt_digest
+        if before.lacks(system_prompt):
+            seen = digest(system_prompt or "") if ok else None
+        chat = Chat(self._workspace, seen, before.seen_on_disk, before.blank and not ok)
+        try:
+            save_state(self._entry(chat_id), asdict(chat))
+        except OSError as error:
+            _log.warning("could not record chat %s: %s", chat_id, error)
+        return True
+
+    def _resume(self, chat_id: str, chat: Chat | None) -> Chat:
+        return chat or Chat(self._workspace)
+
+    def _load(self, chat_id: str) -> Chat | None:
+        try:
+            return Chat(**load_state(self._entry(chat_id)))
+        except TypeError:
+            return None
+
+    def _entry(self, chat_id: str) -> Path:
+        return self._entries / f"{digest(chat_id)}.json"
+
+
+class PrintLedger(Ledger):
+    """Asked to resume a chat that it lacks, print mode silently starts an empty one."""
+
+    def __init__(self, workspace: Path, environment: Environment) -> None:
+        super().__init__(workspace, environment.account_dir / "chats")
+        bucket = hashlib.md5(os.fsencode(workspace), usedforsecurity=False).hexdigest()
+        self._stored_chats = environment.config_dir / "chats" / bucket
+
+    def _resume(self, chat_id: str, chat: Chat | None) -> Chat:
+        if self._on_disk(chat_id):
+            return chat or Chat(self._workspace)
+        if chat is None:
+            raise lost(chat_id, f"there is no such chat for {self._workspace}")
+        if chat.workspace != self._workspace:
+            raise lost(chat_id, f"it belongs to the workspace {chat.workspace}")
+        # The CLI's layout on disk is not documented, so absence counts only after presence.
+        if chat.seen_on_disk:
+            raise lost(chat_id, f"it is no longer in {self._stored_chats}")
+        return chat
+
+    def record(self, chat_id: str, before: Chat, system_prompt: str | None, *, ok: bool) -> bool:
+        on_disk = self._on_disk(chat_id)
+        if not (ok or on_disk or self._load(chat_id)):
+            return False
+        before = replace(before, seen_on_disk=on_disk or before.seen_on_disk)
+        return super().record(chat_id, before, system_prompt, ok=ok)
+
+    def _on_disk(self, chat_id: str) -> bool:
+        return os.path.isdir(self._stored_chats / chat_id)
+
+
+def lost(chat_id: str, reason: str) -> TurnError:
+    return TurnError(ErrorKind.CHAT_NOT_FOUND, f"cannot resume {chat_id}: {reason}")

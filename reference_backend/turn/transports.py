@@ -1,0 +1,38 @@
+"""The ways to talk to the CLI, and what a conversation needs of each."""
+
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import Literal, Protocol, get_args
+
+from ..acp.transport import AcpTransport
+from ..environment import Environment
+from ..print_mode.transport import PrintTransport
+from .chats import Ledger
+from .launch import Launch
+from .progress import Progress
+
+TransportName = Literal["print", "acp"]
+TRANSPORTS: tuple[TransportName, ...] = get_args(TransportName)
+
+
+class Transport(Protocol):
+    stages_images: bool
+    """Whether the CLI reads images from the workspace."""
+    stages_servers: bool
+    """Whether it reads the caller's MCP servers from there."""
+    relays_questions: bool
+    """Whether the model's questions reach the caller's handler."""
+
+    def opened(self) -> AbstractAsyncContextManager[None]:
+        """Within this, a process may outlive its turn."""
+
+    def ledger(self, workspace: Path, environment: Environment) -> Ledger: ...
+
+    async def run_turn(self, launch: Launch, progress: Progress) -> None:
+        """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
+
+
+def make_transport(name: TransportName) -> Transport:
+    if name not in TRANSPORTS:
+        raise ValueError(f"transport must be one of {', '.join(TRANSPORTS)}, not {name!r}")
+    return AcpTransport() if name == "acp" else PrintTransport()
