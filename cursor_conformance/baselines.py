@@ -1,7 +1,9 @@
 """A file of known failures, so that a team can adopt the suite before it passes."""
 
+import fcntl
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,11 @@ import yaml
 from fake_cursor_agent.documents import DocumentError, load
 from fake_cursor_agent.runtime.encoding import replace_file
 
-from .results import FAILED, KNOWN_FAILURE, PASSED, Finding, Result
+from .results import FAILED, KNOWN_FAILURE, PASSED, Finding, Result, key_of
 from .scenarios import BUILT_IN, is_built_in
+from .shards import Key
 
 HEADING = "# Known failures. A new failure, or an entry that no longer fails, fails the run.\n"
-
-Key = tuple[str, str]
-
-
-def _key(item: Any) -> Key:
-    return item["scenario"], item["transport"]
 
 
 def _broken(result: Result) -> list[str]:
@@ -35,28 +32,33 @@ class Baseline:
     def __init__(self, path: Path, transports: Collection[str], *, for_writing: bool) -> None:
         self._path = path
         self._transports = transports
-        self._entries: dict[Key, dict[str, Any]] = {}
-        self._lines: dict[Key, int] = {}
         if for_writing and not os.access(path.resolve().parent, os.W_OK):
             raise DocumentError(f"{path}: its folder is missing, or cannot be written")
-        if for_writing and not path.exists():
+        self._read(may_be_missing=for_writing)
+
+    def _read(self, *, may_be_missing: bool) -> None:
+        self._entries: dict[Key, dict[str, Any]] = {}
+        self._lines: dict[Key, int] = {}
+        if may_be_missing and not self._path.exists():
             return
-        document = load(path, "baseline")
+        document = load(self._path, "baseline")
         for index, entry in enumerate(document.data["known"]):
-            if _key(entry) in self._entries:
+            if (key := key_of(entry)) in self._entries:
                 raise document.error(("known", index), "this scenario is listed twice")
-            self._entries[_key(entry)] = entry
-            self._lines[_key(entry)] = document.line(("known", index))
+            self._entries[key] = entry
+            self._lines[key] = document.line(("known", index))
 
     def apply(self, result: Result) -> None:
-        if not (_was_judged(result) and (entry := self._entries.get(_key(result)))):
+        if not (_was_judged(result) and (entry := self._entries.get(key_of(result)))):
             return
         broken = _broken(result)
         if set(broken) == set(entry["rules"]):
             result.update({"status": KNOWN_FAILURE, "reason": entry["reason"]})
         elif set(broken) < set(entry["rules"]):
             mended = ", ".join(rule for rule in entry["rules"] if rule not in broken)
-            result.update(self._stale(_key(result), f"{mended} is listed, but is no longer broken"))
+            result.update(
+                self._stale(key_of(result), f"{mended} is listed, but is no longer broken")
+            )
 
     def _is_orphan(self, entry: dict[str, Any]) -> bool:
         built_in = BUILT_IN / f"{entry['scenario']}.yaml"
@@ -64,7 +66,7 @@ class Baseline:
         return not path.exists() or entry["transport"] not in self._transports
 
     def orphans(self, results: list[Result]) -> list[Result]:
-        ran = set(map(_key, results))
+        ran = set(map(key_of, results))
         return [
             self._stale(key, "it is listed, but there is no such scenario or transport")
             for key, entry in self._entries.items()
@@ -88,9 +90,16 @@ class Baseline:
 
     def rewrite(self, results: list[Result]) -> None:
         """Keeps the reasons that were there, and the entries of scenarios that did not run."""
+        path = self._path.resolve()
+        # Read again, because another shard may have written since this one began.
+        with _locked(path.parent):
+            self._read(may_be_missing=True)
+            replace_file(str(path), HEADING + self._updated(results))
+
+    def _updated(self, results: list[Result]) -> str:
         known = {key: entry for key, entry in self._entries.items() if not self._is_orphan(entry)}
         for result in filter(_was_judged, results):
-            key, path = _key(result), Path(result["file"])
+            key, path = key_of(result), Path(result["file"])
             known.pop(key, None)
             if broken := _broken(result):
                 reason = (
@@ -106,5 +115,14 @@ class Baseline:
                     known[key]["file"] = os.path.relpath(path, self._path.parent)
                 result.update({"status": KNOWN_FAILURE, "reason": reason})
         data = {"format": 1, "known": [known[key] for key in sorted(known)]}
-        text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
-        replace_file(os.path.realpath(self._path), HEADING + text)
+        return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -11,7 +11,7 @@ from fake_cursor_agent.command import Trouble
 
 from .options import FLAGS, from_values
 from .reports.command import report
-from .results import ERROR, FAILED, NOT_EXERCISED, exit_status
+from .results import exit_status
 from .terminal import printable
 from .trouble import reporting_trouble
 from .upgrades.command import COMMANDS
@@ -52,13 +52,15 @@ def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
     from .reports.progress import Progress
     from .scenarios import BUILT_IN
     from .suite import open_suite
-    from .summary import summary
+    from .summary import TROUBLE, summary
 
     with reporting_trouble():
         suite = open_suite(from_values(values, workers))
         if not (cases := suite.find(folders or (BUILT_IN,))):
             only = ", ".join(suite.options.only)
             raise Trouble(f"no scenario matches {only}" if only else "no scenario found")
+        plan, shard = suite.plan(cases), suite.options.shard
+        cases = [case for case in cases if plan[case.key] == shard.number]
         suite.options.report_dir.mkdir(parents=True, exist_ok=True)
         click.echo(printable(suite.announce(cases)))
         results = []
@@ -68,10 +70,10 @@ def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
                     results.append(result)
                     progress.add(result)
         finally:  # An interrupted run keeps the verdicts that it has, which may have cost money.
-            results = suite.finish(results)
-    click.echo(f"\n{summary(results, (FAILED, ERROR, NOT_EXERCISED))}")
+            results = suite.finish(results, plan)
+    click.echo(f"\n{summary(results, TROUBLE, shard)}")
     click.echo(printable(f"report: {suite.report_path.with_suffix('.html')}"))
-    sys.exit(exit_status(results))
+    sys.exit(exit_status(results, shard))
 
 
 @main.command()

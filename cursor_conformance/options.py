@@ -1,14 +1,18 @@
 """The options of a run, described once for both pytest and the command."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from .shards import WHOLE, Shard
 
 
 @dataclass(frozen=True)
 class Options:
     host: Path | None = None
     only: tuple[str, ...] = ()
+    shard: Shard = WHOLE
     report_dir: Path = Path("reports")
     cli_version: str | None = None
     baseline: Path | None = None
@@ -29,6 +33,7 @@ class WrongUse(Exception):
 FLAGS = {
     "--host": ("FILE", "The host file; by default, the reference backend."),
     "--only": ("GLOB", "Scenario ids to run; may be repeated."),
+    "--shard": ("K/N", "Run the Kth of N shares of the scenarios, such as 2/4."),
     "--report-dir": ("DIR", "Where reports and transcripts go; by default, reports."),
     "--cli-version": ("V", "The version that the fake plays."),
     "--baseline": ("FILE", "A file of known failures."),
@@ -40,6 +45,7 @@ FLAGS = {
     "--model": ("ID", "With --live: the model; by default, auto."),
     "--max-turns": ("N", "With --live: the cap on turns; by default, 30."),
 }
+COUNT = "[0-9]{1,9}"
 NEEDS = {
     "write_baseline": "baseline",
     **dict.fromkeys(("cli", "all", "model", "max_turns"), "live"),
@@ -55,11 +61,25 @@ def from_values(values: dict[str, Any], workers: object = None) -> Options:
             continue
         if name in NEEDS and not values.get(NEEDS[name]):
             raise WrongUse(f"{flag} needs --{NEEDS[name]}")
-        if placeholder == "N" and not (value.isdecimal() and (value := int(value))):
-            raise WrongUse(f"{flag} takes a whole number above 0")
-        given[name] = Path(value) if placeholder in ("FILE", "DIR", "PATH") else value
+        given[name] = _parsed(flag, placeholder, value)
     if given.get("live") and (given.get("cli_version") or workers not in (None, 0, 1)):
         raise WrongUse(
             "--live runs one scenario at a time, on your own CLI: drop -n and --cli-version"
         )
     return Options(**given)
+
+
+def _parsed(flag: str, placeholder: str | None, value: Any) -> Any:
+    match placeholder:
+        case "FILE" | "DIR" | "PATH":
+            return Path(value)
+        case "N":
+            if not (re.fullmatch(COUNT, value) and int(value)):
+                raise WrongUse(f"{flag} takes a whole number above 0")
+            return int(value)
+        case "K/N":
+            numbers = re.fullmatch(f"({COUNT})/({COUNT})", value)
+            if not (numbers and 1 <= int(numbers[1]) <= int(numbers[2])):
+                raise WrongUse(f"{flag} takes K/N, with K from 1 to N, such as 2/4")
+            return Shard(int(numbers[1]), int(numbers[2]))
+    return value

@@ -8,6 +8,9 @@ from multiprocessing import Pool
 from .results import Result
 from .suite import Case, Suite
 
+# A worker gets the suite once, since with its baseline it grows with the number of cases.
+_workers_suite: Suite
+
 
 def run_cases(suite: Suite, cases: list[Case], workers: int) -> Iterator[Result]:
     if workers == 1:
@@ -16,12 +19,18 @@ def run_cases(suite: Suite, cases: list[Case], workers: int) -> Iterator[Result]
     for transport in {case.transport for case in cases}:
         suite.health(transport)  # Once, rather than in each worker.
     # Leaving the pool early sends SIGTERM to its workers, which then unwind and clean up.
-    with Pool(workers, initializer=_exit_on_sigterm) as pool:
-        yield from pool.imap_unordered(suite.run, cases)
+    with Pool(workers, _start_worker, (suite,)) as pool:
+        yield from pool.imap_unordered(_run, cases)
         pool.close()
         pool.join()
 
 
-def _exit_on_sigterm() -> None:
+def _start_worker(suite: Suite) -> None:
+    global _workers_suite
+    _workers_suite = suite
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+
+
+def _run(case: Case) -> Result:
+    return _workers_suite.run(case)

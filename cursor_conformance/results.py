@@ -2,6 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
+from .shards import WHOLE, Key, Shard
+
 PASSED, FAILED, ERROR = "passed", "failed", "error"
 NOT_APPLICABLE, NOT_EXERCISED, KNOWN_FAILURE = "not-applicable", "not-exercised", "known-failure"
 STATUSES = (PASSED, FAILED, ERROR, KNOWN_FAILURE, NOT_EXERCISED, NOT_APPLICABLE)
@@ -31,10 +33,20 @@ class Result(TypedDict):
     rerun: NotRequired[str]
 
 
-def exit_status(results: list[Result]) -> int:
+def key_of(result: Result) -> Key:
+    return result["scenario"], result["transport"]
+
+
+def is_idle(results: list[Result], shard: Shard) -> bool:
+    """Whether the run exercised nothing. The first shard is dealt first, so it answers for all."""
+    exercised = (PASSED, FAILED, ERROR, KNOWN_FAILURE)
+    return shard.number == 1 and not any(result["status"] in exercised for result in results)
+
+
+def exit_status(results: list[Result], shard: Shard = WHOLE) -> int:
     statuses = {result["status"] for result in results}
     if ERROR in statuses:
         return 2
     counted = [result for result in results if result["status"] != KNOWN_FAILURE]
     levels = {finding["level"] for result in counted for finding in result["findings"]}
-    return 1 if "must" in levels or not statuses & {PASSED, KNOWN_FAILURE} else 0
+    return int(FAILED in statuses or "must" in levels or is_idle(results, shard))

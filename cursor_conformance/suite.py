@@ -16,13 +16,17 @@ from .baselines import Baseline
 from .hosts import REFERENCE_HOST, load_host
 from .options import Options
 from .reports import write_views
-from .results import ERROR, FAILED, Result
+from .results import ERROR, FAILED, Result, key_of
 from .runner import Runner
 from .scenarios import BUILT_IN, Scenario, is_built_in, is_scenario_file, load_scenario, scenario_id
+from .shards import WHOLE, Key, Plan, deal
 from .transcript import Transcript
 
 REPORT_FORMAT = 1
 PLAIN_TURN = "turn/fresh"
+PLAIN_FILE = BUILT_IN / f"{PLAIN_TURN}.yaml"
+# Roughly, for telling slow scenarios from quick ones.
+TURN_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,10 @@ class Case:
     path: Path
     scenario: Scenario | DocumentError
 
+    @property
+    def key(self) -> Key:
+        return self.id, self.transport
+
 
 class Suite:
     def __init__(self, options: Options) -> None:
@@ -46,17 +54,20 @@ class Suite:
         self._baseline = options.baseline and Baseline(
             options.baseline, self.host.transports, for_writing=options.write_baseline
         )
-        self._health: dict[str, float | Result] = {}
+        # By transport, the plain turn that a run starts with. It has a reason if it failed.
+        self.first_turns: dict[str, Result] = {}
+        # The user's own files may lie among their scenarios.
+        self._own_files = [file.resolve() for file in (options.host, options.baseline) if file]
 
     def find(self, places: tuple[Path, ...]) -> list[Case]:
         """The cases in these folders and files."""
-        found: dict[tuple[str, str], Case] = {}
+        found: dict[Key, Case] = {}
         for place in places:
             folder = place if place.is_dir() else place.parent
             for path in sorted(place.rglob("*")) if place.is_dir() else [place]:
                 for case in self.cases(path, folder):
-                    first = found.setdefault((case.id, case.transport), case)
-                    if first.path.resolve() != path.resolve():
+                    first = found.setdefault(case.key, case)
+                    if first is not case and first.path.resolve() != path.resolve():
                         raise DocumentError(f"{first.path} and {path} share the id '{case.id}'")
         return list(found.values())
 
@@ -65,11 +76,10 @@ class Suite:
         return not globs or name in globs or any(fnmatchcase(name, glob) for glob in globs)
 
     def cases(self, path: Path, folder: Path) -> list[Case]:
-        own_files = [file.resolve() for file in (self.options.host, self.options.baseline) if file]
-        if not is_scenario_file(path) or path.resolve() in own_files:
+        if not is_scenario_file(path):
             return []
         name = scenario_id(path, folder)
-        if not self.is_selected(name):
+        if not self.is_selected(name) or path.resolve() in self._own_files:
             return []
         offered = self.host.transports
         try:
@@ -80,19 +90,29 @@ class Suite:
         shared = shared if scenario.is_about_a_transport else shared[:1]
         return [Case(name, each, folder, path, scenario) for each in shared or offered[:1]]
 
+    def plan(self, cases: list[Case]) -> Plan:
+        """It rests only on the scenarios and the host file, so every machine makes the same."""
+        return deal({case.key: self._seconds(case) for case in cases}, self.options.shard.of)
+
+    def _seconds(self, case: Case) -> float:
+        scenario = case.scenario
+        if isinstance(scenario, DocumentError):
+            return 0
+        if self.runner.why_not_applicable(scenario, case.transport):
+            return 0
+        return float(sum(TURN_SECONDS + turn.get("timeout", 0) for turn in scenario.turns))
+
     def health(self, transport: str) -> float | Result:
         """The deadline for each turn, or the failure of a host that cannot do a plain one."""
-        if transport not in self._health:
-            scenario = load_scenario(BUILT_IN / f"{PLAIN_TURN}.yaml")
+        if transport not in self.first_turns:
+            scenario = load_scenario(PLAIN_FILE)
             result, transcript = self._play(PLAIN_TURN, scenario, transport, self._deadline(None))
             if transcript and (reason := health.diagnosis(transcript, self.host.has_driver)):
                 result.update({"status": FAILED, "reason": reason})
             result["rerun"] = self.rerun_command(PLAIN_TURN, [])
-            scaled = self._deadline(result["duration_ms"])
-            self._health[transport] = result if "reason" in result else scaled
-            if "kept" in result and "reason" not in result and not self.options.live:
-                shutil.rmtree(result.pop("kept"), ignore_errors=True)
-        return self._health[transport]
+            self.first_turns[transport] = result
+        result = self.first_turns[transport]
+        return result if "reason" in result else self._deadline(result["duration_ms"])
 
     def _deadline(self, healthy_ms: int | None) -> float:
         usual = health.FIRST_DEADLINE if healthy_ms is None else health.scaled_deadline(healthy_ms)
@@ -116,7 +136,10 @@ class Suite:
             )
         if isinstance(deadline := self.health(case.transport), dict):
             return deadline
-        result, _ = self._play(case.id, case.scenario, case.transport, deadline)
+        if case.id == PLAIN_TURN and case.path.samefile(PLAIN_FILE):
+            result = self.first_turns[case.transport].copy()
+        else:
+            result, _ = self._play(case.id, case.scenario, case.transport, deadline)
         if "duration_ms" in result:
             result["rerun"] = self.rerun_command(
                 case.id, [] if is_built_in(case.path) else [str(case.folder)]
@@ -133,9 +156,10 @@ class Suite:
             words += ["--cli-version", self.options.cli_version]
         return shlex.join([*words, "--only", name, "--keep"])
 
-    def finish(self, results: list[Result]) -> list[Result]:
+    def finish(self, results: list[Result], plan: Plan) -> list[Result]:
         """Writes the reports and any baseline, and gives the results as they were written."""
-        results = list({(r["scenario"], r["transport"]): r for r in results}.values())
+        results = list({key_of(result): result for result in results}.values())
+        self._remove_unreported(results)
         is_unhealthy = any(
             r["scenario"] == PLAIN_TURN and r["status"] in (FAILED, ERROR) and "reason" in r
             for r in results
@@ -145,16 +169,34 @@ class Suite:
                 self._baseline.rewrite(results)
             else:
                 results += self._baseline.orphans(results)
-        results.sort(key=lambda result: (result["scenario"], result["transport"]))
+        results.sort(key=key_of)
         report = {
             "format": REPORT_FORMAT,
             "host": self.host.name,
             "cli": self.cli,
             "results": results,
         }
+        shard, reported = self.options.shard, set(map(key_of, results))
+        if shard != WHOLE:
+            report["shard"] = shard._asdict()
+        absent = [
+            {"scenario": scenario, "transport": transport, "shard": number}
+            for (scenario, transport), number in sorted(plan.items())
+            # The plain turn's failure stands for all that this shard would have played.
+            if not ((scenario, transport) in reported or (is_unhealthy and number == shard.number))
+        ]
+        if absent:
+            report["absent"] = absent
         replace_file(str(self.report_path.absolute()), json.dumps(report, indent=2) + "\n")
         write_views(self.report_path)
         return results
+
+    def _remove_unreported(self, results: list[Result]) -> None:
+        """`--keep` is for the scenarios that were asked for."""
+        reported = {result.get("kept") for result in results}
+        for result in self.first_turns.values():
+            if "kept" in result and result["kept"] not in reported:
+                shutil.rmtree(result["kept"], ignore_errors=True)
 
     def describe(self) -> str:
         return f"{self.host.name} against the fake CLI {self.cli['version']}"

@@ -14,7 +14,9 @@ from .results import (
     STATUSES,
     Finding,
     Result,
+    is_idle,
 )
+from .shards import WHOLE, Shard
 from .terminal import printable
 
 WARNING = "warning"
@@ -63,22 +65,22 @@ def details(result: Result) -> str:
     return block(Cause(kind(result), [result], findings, result.get("reason", "")))
 
 
-def summary(results: list[Result], shown_in_detail: tuple[str, ...]) -> str:
+def summary(results: list[Result], shown_in_detail: tuple[str, ...], shard: Shard = WHOLE) -> str:
     blocks = [block(cause) for cause in causes(results, shown_in_detail)]
     kept = [result for result in sorted(results, key=name) if "kept" in result]
     blocks += [_line(f"kept {name(result)}: {result['kept']}") for result in kept]
-    return "\n\n".join([*blocks, totals(results)])
+    return "\n\n".join([*blocks, totals(results, shard)])
 
 
 def counted(counts: Counter[str]) -> str:
     return ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
 
 
-def totals(results: list[Result]) -> str:
-    counts = Counter(result["status"] for result in results)
-    if counts.keys() & {PASSED, FAILED, ERROR, KNOWN_FAILURE}:
-        return counted(counts)
-    return f"{counted(counts) or 'no results'}; the run fails because it exercised nothing"
+def totals(results: list[Result], shard: Shard) -> str:
+    counts = counted(Counter(result["status"] for result in results)) or "no results"
+    where = "" if shard == WHOLE else f" in {shard}"
+    idle = "; the run fails because it exercised nothing" if is_idle(results, shard) else ""
+    return counts + where + idle
 
 
 def causes(results: list[Result], statuses: tuple[str, ...]) -> list[Cause]:

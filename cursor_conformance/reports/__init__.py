@@ -12,6 +12,6 @@ def write_views(report_path: Path) -> None:
     from .page import page
     from .runs import load_runs
 
-    runs = load_runs([report_path])
+    runs = load_runs([report_path], as_shard=True)
     for name, view in {"junit.xml": junit, "summary.md": markdown, "report.html": page}.items():
         replace_file(str(report_path.absolute().with_name(name)), view(runs))

@@ -30,10 +30,10 @@ def report(
     from .junit import junit
     from .markdown import markdown
     from .page import page
-    from .runs import ReportError, load_runs
+    from .runs import ReportError, load_runs, report_file
     from .text import one_line
 
-    inputs = {(path / "report.json" if path.is_dir() else path).resolve() for path in reports}
+    inputs = {report_file(path).resolve() for path in reports}
     if any(file and file.resolve() in inputs for file in (html_file, junit_file, markdown_file)):
         raise Trouble("an output would overwrite one of the reports")
     try:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from ..results import KNOWN_FAILURE, STATUSES
-from ..summary import HEADINGS, TROUBLE, Cause, block, causes, name, totals
+from ..summary import HEADINGS, TROUBLE, Cause, block, causes, name
 from .runs import Run
 from .text import FAKE_NOTICE, cut, one_line, visible
 
@@ -18,7 +18,7 @@ def markdown(runs: list[Run]) -> str:
     parts = ["# cursor-conformance", _table(runs)]
     for run in runs:
         parts.append(f"## {code_span(run.label)} {run.verdict}")
-        parts.append(f"{totals(run.results)}. {'' if run.real else FAKE_NOTICE}".rstrip())
+        parts.append(f"{run.totals}. {'' if run.real else FAKE_NOTICE}".rstrip())
         found = causes(run.results, (*TROUBLE, KNOWN_FAILURE))
         for cause in found[:MOST_CAUSES]:
             parts += [_heading(cause), _fenced(_explained(cause))]

@@ -9,8 +9,9 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from ..results import Result, exit_status
-from ..summary import kind, name, severity
+from ..results import ERROR, Result, exit_status
+from ..shards import WHOLE, Shard
+from ..summary import kind, name, severity, totals
 from .text import cut
 
 SCHEMA = Path(__file__).with_name("report.schema.json")
@@ -29,6 +30,7 @@ class Run:
     label: str
     # By a result's name: the result, and the folder of the report that it came from.
     found: dict[str, tuple[Result, Path]] = field(default_factory=dict)
+    shard: Shard = WHOLE
 
     @property
     def results(self) -> list[Result]:
@@ -40,7 +42,11 @@ class Run:
 
     @property
     def exit_status(self) -> int:
-        return exit_status(self.results)
+        return exit_status(self.results, self.shard)
+
+    @property
+    def totals(self) -> str:
+        return totals(self.results, self.shard)
 
     @property
     def verdict(self) -> str:
@@ -53,10 +59,12 @@ class Run:
             self.found[name(result)] = result, folder
 
 
-def load_runs(paths: Iterable[Path]) -> list[Run]:
+def load_runs(paths: Iterable[Path], *, as_shard: bool = False) -> list[Run]:
+    """A case that no report has a result for is an error, unless it is left to another shard."""
     runs: dict[tuple[str, str, bool], Run] = {}
+    gaps: list[tuple[Run, Result]] = []
     for path in paths:
-        file = path / "report.json" if path.is_dir() else path
+        file = report_file(path)
         report = _read(file)
         key = (report["host"], report["cli"]["version"], report["cli"]["real"])
         run = runs.setdefault(key, Run(*key, label=report["host"]))
@@ -64,11 +72,36 @@ def load_runs(paths: Iterable[Path]) -> list[Run]:
             result.setdefault("file", "")
             result["findings"] = [{"why": "", "fix": "", "line": 0} | f for f in result["findings"]]
             run.add(result, file.parent)
+        shard = (
+            Shard(report["shard"]["number"], report["shard"]["of"]) if "shard" in report else WHOLE
+        )
+        run.shard = shard if as_shard else WHOLE
+        for case in report.get("absent", ()):
+            if not as_shard or case["shard"] == shard.number:
+                gaps.append((run, _gap(case, Shard(case["shard"], shard.of))))
+    for run, gap in gaps:
+        run.found.setdefault(name(gap), (gap, Path()))
     hosts = Counter(run.host for run in runs.values())
     for run in runs.values():
         if hosts[run.host] > 1:
             run.label = f"{run.host} ({run.cli})"
     return list(runs.values())
+
+
+def report_file(path: Path) -> Path:
+    return path / "report.json" if path.is_dir() else path
+
+
+def _gap(case: dict[str, Any], shard: Shard) -> Result:
+    cause = "the run ended early" if shard == WHOLE else f"{shard} is missing, or ended early"
+    return Result(
+        scenario=case["scenario"],
+        transport=case["transport"],
+        status=ERROR,
+        findings=[],
+        file="",
+        reason=f"there is no result: {cause}",
+    )
 
 
 def _read(file: Path) -> Any:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 COMMAND = Path(sys.executable).with_name("cursor-conformance")
+ROOT = Path(__file__).resolve().parents[2]
 PLAIN_HOST = Path(__file__).with_name("plain_host")
 
 
@@ -45,8 +46,14 @@ class Folder:
     def run(self, *argv, **options):
         return self.command("run", "--host", "host.yaml", *argv, **options)
 
-    def report(self):
-        return json.loads((self.path / "reports/report.json").read_text())
+    def pytest(self, *argv, to="reports", **options):
+        """`pytest conformance`, in the checkout."""
+        command = [sys.executable, "-m", "pytest", "conformance", "-pno:cacheprovider"]
+        command += [f"--report-dir={self.path / to}", *argv]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, **options)
+
+    def report(self, name="reports"):
+        return json.loads((self.path / name / "report.json").read_text())
 
     def statuses(self):
         return {result["scenario"]: result["status"] for result in self.report()["results"]}

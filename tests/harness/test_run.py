@@ -4,8 +4,6 @@ import re
 import shlex
 import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import psutil
@@ -208,16 +206,10 @@ def test_a_daemon_of_the_host_is_ended(folder):
     assert has_ended(int((folder.path / "pid").read_text()))
 
 
-def run_pytest(folder, *argv):
-    report = f"--report-dir={folder.path}/reports"
-    command = [sys.executable, "-m", "pytest", "conformance", "-pno:cacheprovider", report, *argv]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-
-
 def test_pytest_under_xdist_writes_one_report(folder):
     folder.plain_host("trusts-eof")
     only = ["--only=turn/fresh", "--only=fault/killed", "--only=image/attached"]
-    done = run_pytest(folder, "-n2", "--host", folder.path / "host.yaml", *only)
+    done = folder.pytest("-n2", "--host", folder.path / "host.yaml", *only)
     assert done.returncode == 1
     assert "host broke outcome.no-false-success (must)" in done.stdout
     assert folder.statuses() == {
@@ -229,12 +221,12 @@ def test_pytest_under_xdist_writes_one_report(folder):
 
 def test_pytest_names_a_broken_host_file_and_fails_an_empty_run(folder):
     folder.write("host.yaml", "name: mine\ncomand: [x]\n")
-    done = run_pytest(folder, "--host", folder.path / "host.yaml")
+    done = folder.pytest("--host", folder.path / "host.yaml")
     assert done.returncode == 2
     assert "host.yaml:2: comand: unknown key; did you mean 'command'?" in done.stderr
     folder.host(command=BARE)
-    assert run_pytest(folder, "--host", folder.path / "host.yaml", "--only=image").returncode == 1
-    assert run_pytest(folder, "--only=no-such").returncode == 2
+    assert folder.pytest("--host", folder.path / "host.yaml", "--only=image").returncode == 1
+    assert folder.pytest("--only=no-such").returncode == 2
 
 
 def test_the_cursor_cli_package_runs_unmodified(folder):
