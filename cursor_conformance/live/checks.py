@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from reference_backend.errors import ErrorKind, TurnError
-from reference_backend.plan_usage.reply import Drift, decode
-
 from ..hosts import load_host
 from ..results import ERROR, FAILED, NOT_APPLICABLE, PASSED, Finding, Result
 from ..runner import Runner
 from ..scenarios import Scenario
-from .real_cli import Credential, RealCli, usage_reply
+from .account import BadUsageReply, check_usage, usage_reply
+from .credentials import Credential
+from .real_cli import RealCli
+from .workbench import LiveError
 
 TERMINAL, USAGE = "cli/under-a-terminal", "cli/pinned-usage"
 
@@ -33,20 +33,18 @@ def pinned_usage(cli: RealCli, credential: Credential, transport: str) -> Result
         if (reply := usage_reply(cli, credential)) is None:
             result.update({"status": NOT_APPLICABLE, "reason": "this fake has no usage endpoint"})
         else:
-            decode(reply, credential.source)
-    except (Drift, TurnError) as error:
-        if isinstance(error, TurnError) and error.kind is not ErrorKind.BAD_REPLY:
-            result.update({"status": ERROR, "reason": str(error)})
-            return result
-        message = str(error).replace(credential.value, "[redacted]")
+            check_usage(reply, credential)
+    except BadUsageReply as error:
         finding = Finding(
             rule="expect.usage",
             party="cli",
             level="must",
-            message=message,
+            message=str(error),
             why=title,
             fix="",
             line=1,
         )
         result.update({"status": FAILED, "findings": [finding]})
+    except LiveError as error:
+        result.update({"status": ERROR, "reason": str(error)})
     return result

@@ -13,14 +13,20 @@ DENY_RULES = ["Shell(*)"]
 PATH_KEYS = ("file_path", "path", "target_file", "target_directory", "target_notebook")
 READERS = ("Read", "Grep", "Glob", "List", "LS")
 WRITERS = ("Write", "Delete", "Edit", "StrReplace", "EditNotebook")
+# A copy: as a hook, this file runs alone.
 IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 OUT_OF_BOUNDS = "That file is out of bounds in this test."
+
+
+def in_utf8(path: object) -> str:
+    """A path as the CLI reads and prints it, whatever the locale has made of it here."""
+    return os.fsencode(str(path)).decode(errors="replace")
 
 
 def hooks_file(workspace: str, readable: list[str]) -> str:
     """The text for `~/.cursor/hooks.json`."""
     command = shlex.join([sys.executable, "-IS", os.path.abspath(__file__), workspace, *readable])
-    hook = [{"command": command, "timeout": 30, "failClosed": True}]
+    hook = [{"command": in_utf8(command), "timeout": 30, "failClosed": True}]
     hooks = dict.fromkeys(("preToolUse", "beforeShellExecution"), hook)
     return json.dumps({"version": 1, "hooks": hooks}, indent=2)
 

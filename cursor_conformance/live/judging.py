@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
-from ..attempts import Attempt
+from ..attempts import ADVICE, Attempt, service_error
 from ..health import CLI_CAUSES
+from ..results import NOT_EXERCISED, Finding, Result
 from ..scenarios import Scenario
-from ..terminal import cut, without_colour
+from ..terminal import LONGEST_QUOTE, cut, without_colour
 from ..transcript import Exchange, Transcript
 from .selection import is_injected, step_names
 
@@ -21,15 +23,23 @@ WIRE_STEPS = {
     "search": "grep",
     "other": "mcp",
 }
-LIMIT = r"ActionRequiredError[^\n\"]*|Upgrade your plan to continue|Add a payment method[^\n\"]*"
+# These formats do not show tool calls.
+SILENT_FORMATS = ("text", "json")
+# What only the account's owner can mend, such as a usage limit.
+ACCOUNT_REFUSAL = rf"ActionRequiredError[^\n\"]*|(?:{ADVICE}) to continue"
 
 
-def usage_limit(transcript: Transcript) -> str | None:
+def account_refusal(transcript: Transcript) -> str | None:
     for attempt in (attempt for exchange in transcript.exchanges for attempt in exchange.attempts):
-        said = attempt.segments[-1:] if attempt.turn["format"] == "acp" else [attempt.call.stderr]
-        if limit := re.search(LIMIT, without_colour("".join(said))):
-            return cut(limit[0], 300)
+        is_acp = attempt.turn["format"] == "acp"
+        said = service_error(attempt.events) if is_acp else attempt.call.stderr
+        if refusal := re.search(ACCOUNT_REFUSAL, without_colour(said or "")):
+            return cut(refusal[0], LONGEST_QUOTE)
     return None
+
+
+def _found_nothing(lookup: object) -> bool:
+    return '"matches":[]' in str(lookup)
 
 
 def _calls_made(attempt: Attempt) -> Counter[str]:
@@ -40,8 +50,7 @@ def _calls_made(attempt: Attempt) -> Counter[str]:
                 names += list(call)
             # Looking a tool up in vain is all that a model can do when its server is absent.
             case {"tool_call": {"getMcpToolsToolCall": {"result": result}}}:
-                is_in_vain = "success" not in result or '"matches":[]' in str(result)
-                names += ["mcpToolCall"] * is_in_vain
+                names += ["mcpToolCall"] * ("success" not in result or _found_nothing(result))
             case {"params": {"update": {"sessionUpdate": "tool_call", "kind": str(kind)}}}:
                 names.append(kind)
     return Counter(WIRE_STEPS[name] for name in names if name in WIRE_STEPS)
@@ -50,25 +59,53 @@ def _calls_made(attempt: Attempt) -> Counter[str]:
 def _server_left_out(turn: dict[str, Any], attempt: Attempt) -> bool:
     """Print mode names each server that was called or looked for; ACP does not."""
     calls = [event["tool_call"] for event in attempt.events if "tool_call" in event]
-    aimed = [call for call in calls if "mcpToolCall" in call or '"matches":[]' in str(call)]
+    aimed = [call for call in calls if "mcpToolCall" in call or _found_nothing(call)]
     servers = [args["server"] for name, args in turn["steps"] if name == "mcp"]
     return bool(calls) and not all(server in str(aimed) for server in servers)
 
 
-def step_not_taken(scenario: Scenario, transcript: Transcript) -> str | None:
+def _turns_with_tools(
+    scenario: Scenario, transcript: Transcript
+) -> Iterator[tuple[dict[str, Any], Exchange, Attempt]]:
     for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
-        wanted = Counter(name for name in step_names(turn) if name in WIRE_STEPS.values())
-        if not wanted or is_injected(turn) or not (attempt := exchange.success):
-            continue
-        if attempt.turn["format"] in ("text", "json"):
-            nonces = _wanted_nonces(turn)
-            if not (nonces and all(nonce in exchange.text for nonce in nonces)):
-                return "this output format does not show whether the model made the call"
-        elif missing := wanted - _calls_made(attempt):
-            return f"the model did not attempt the {next(iter(missing))} step"
-        elif _server_left_out(turn, attempt):
-            return "the model did not attempt the mcp step"
+        if _calls_wanted(turn) and not is_injected(turn) and exchange.success:
+            yield turn, exchange, exchange.success
+
+
+def _calls_wanted(turn: dict[str, Any]) -> Counter[str]:
+    return Counter(name for name in step_names(turn) if name in WIRE_STEPS.values())
+
+
+def _skipped_step(scenario: Scenario, transcript: Transcript) -> str | None:
+    for turn, _, attempt in _turns_with_tools(scenario, transcript):
+        if attempt.turn["format"] not in SILENT_FORMATS:
+            if missing := _calls_wanted(turn) - _calls_made(attempt):
+                return next(iter(missing))
+            if _server_left_out(turn, attempt):
+                return "mcp"
     return None
+
+
+def why_not_exercised(scenario: Scenario, transcript: Transcript) -> str | None:
+    if step := _skipped_step(scenario, transcript):
+        return f"the model did not attempt the {step} step"
+    for turn, exchange, attempt in _turns_with_tools(scenario, transcript):
+        nonces = _wanted_nonces(turn)
+        is_proven = nonces and all(nonce in exchange.text for nonce in nonces)
+        if attempt.turn["format"] in SILENT_FORMATS and not is_proven:
+            return "this output format does not show whether the model made the call"
+    return None
+
+
+def expectations(result: Result) -> list[Finding]:
+    return [finding for finding in result["findings"] if finding["rule"].startswith("expect.")]
+
+
+def may_go_better(scenario: Scenario, transcript: Transcript, result: Result) -> bool:
+    """Whether what went wrong was up to the model or the service, so that a retry could pass."""
+    if result["status"] == NOT_EXERCISED:
+        return _skipped_step(scenario, transcript) is not None
+    return any(finding["party"] == "cli" for finding in expectations(result))
 
 
 def _wanted_nonces(turn: dict[str, Any]) -> list[str]:

@@ -82,8 +82,8 @@ class LiveRunner(Runner):
 
     def _judge(self, scenario: Scenario, transcript: Transcript, result: Result) -> None:
         super()._judge(scenario, transcript, result)
-        expected = [f for f in result["findings"] if f["rule"].startswith("expect.")]
-        if reason := judging.step_not_taken(scenario, transcript):
+        expected = judging.expectations(result)
+        if reason := judging.why_not_exercised(scenario, transcript):
             # What the rules found still stands.
             result["findings"] = [f for f in result["findings"] if f not in expected]
             if all(finding["level"] != "must" for finding in result["findings"]):

@@ -1,7 +1,6 @@
 """A run on the user's own CLI: what is checked first, what it may spend, and when it stops."""
 
 import json
-import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -12,15 +11,17 @@ from ..options import Options
 from ..results import ERROR, NOT_APPLICABLE, NOT_EXERCISED, Result
 from ..scenarios import Scenario, is_built_in, load_scenario, scenario_id
 from ..suite import PLAIN_TURN, Case, Suite
-from ..terminal import without_colour
 from ..transcript import Transcript
 from . import checks, judging, selection
+from .account import find_credential
+from .credentials import cli_variables
 from .dispenser import Dispenser
-from .real_cli import LiveError, cli_variables, complaint, find_cli, find_credential, probe
+from .model_list import read_models
+from .real_cli import find_cli
 from .runner import LiveRunner
+from .workbench import TURN_SECONDS, LiveError, workbench
 
 DEFAULT_CAP = 30
-DEADLINE = 300
 TRIES = 3
 NO_UPDATE = "--disable-auto-update"
 
@@ -32,20 +33,18 @@ class LiveSuite(Suite):
         super().__init__(options)
         self._cli = find_cli(options.cli)
         self._credential = find_credential()
-        # `status` ignores keys, so listing the models is the test of a login.
-        listing = probe(self._cli.path, "models", credential=self._credential)
-        # With a new HOME each time, the CLI would otherwise fetch an update in every scenario.
-        is_known = probe(self._cli.path, NO_UPDATE, "status").returncode == 0
+        with workbench(self._cli.path) as bench:
+            # `status` ignores keys, so listing the models is the test of a login.
+            listing = bench.run("models", place=bench.place(self._credential))
+            # With a new HOME each time, the CLI would otherwise fetch an update in every scenario.
+            is_known = bench.run(NO_UPDATE, "status").code == 0
         command = [str(self._cli.path), *[NO_UPDATE] * is_known]
-        self._models = re.findall(r"(?m)^(\S+) - ", without_colour(listing.stdout))
-        if listing.returncode or not self._models:
-            raise LiveError(f"the CLI refuses {self._credential.source}: {complaint(listing)}")
-        if options.model and (
-            options.model not in self._models or "model" not in self.host.features
-        ):
-            raise LiveError(
-                f"--model needs a host with that feature, and one of: {', '.join(self._models)}"
-            )
+        models = read_models(listing.stdout).names
+        if listing.code or not models:
+            raise LiveError(f"the CLI refuses {self._credential.source}; {listing.excerpt}")
+        if options.model and (options.model not in models or "model" not in self.host.features):
+            offered = ", ".join(models)
+            raise LiveError(f"--model needs a host with that feature, and one of: {offered}")
         self._model = (options.model or "auto") if "model" in self.host.features else None
         self._dispenser = Dispenser(
             cli_variables(self._credential), options.max_turns or DEFAULT_CAP
@@ -62,7 +61,8 @@ class LiveSuite(Suite):
         return f"{self.host.name}, live against {kind} {self._cli.version}"
 
     def _account(self) -> str:
-        status = probe(self._cli.path, "status", "--format", "json", credential=self._credential)
+        with workbench(self._cli.path) as bench:
+            status = bench.run("status", "--format", "json", place=bench.place(self._credential))
         with suppress(ValueError, LookupError, TypeError):
             return f"{json.loads(status.stdout)['userInfo']['email']}, by {self._credential.source}"
         return f"whoever owns {self._credential.source}"
@@ -123,11 +123,11 @@ class LiveSuite(Suite):
         if case.id == checks.USAGE:
             return checks.pinned_usage(self._cli, self._credential, case.transport)
         if case.id == checks.TERMINAL:
-            return checks.under_a_terminal(self.runner, case.scenario, DEADLINE)
+            return checks.under_a_terminal(self.runner, case.scenario, TURN_SECONDS)
         return super().run(case)
 
     def _deadline(self, healthy_ms: int | None) -> float:
-        return self.host.deadline or DEADLINE
+        return self.host.deadline or TURN_SECONDS
 
     def _play(
         self, name: str, scenario: Scenario, transport: str, deadline: float
@@ -138,18 +138,14 @@ class LiveSuite(Suite):
         scenario = selection.for_a_real_model(scenario, self._model)
         for _ in range(TRIES):
             result, transcript = super()._play(name, scenario, transport, deadline)
-            if limit := transcript and judging.usage_limit(transcript):
-                self._stopped = f"the run stopped at a usage limit: {limit}"
+            if refusal := transcript and judging.account_refusal(transcript):
+                self._stopped = f"the run stopped, as the account gets no more turns: {refusal}"
             elif self._dispenser.has_refused:
                 self._stopped = f"the run stopped at its cap of {self._dispenser.cap} turns"
             if self._stopped:
                 result.update({"status": ERROR, "findings": [], "reason": self._stopped})
                 return result, None
-            is_up_to_the_model = "did not attempt" in result.get("reason", "") or any(
-                finding["rule"].startswith("expect.") and finding["party"] == "cli"
-                for finding in result["findings"]
-            )
-            if not is_up_to_the_model:
+            if not (transcript and judging.may_go_better(scenario, transcript, result)):
                 break
         if name == PLAIN_TURN:
             self._plain_turns[transport] = result

@@ -1,17 +1,15 @@
 """Just enough of an ACP client to watch the agent. It allows nothing that it is asked."""
 
+import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from fake_cursor_agent.runtime.encoding import compact
-
 from ..attempts import Json, json_objects
-from ..live.real_cli import PROBE_SECONDS, LiveError
+from ..live.workbench import PROBE_SECONDS, LiveError, Place, Workbench
 from ..processes import HostProcess
-from .shapes import Shapes
-from .workbench import Place, Workbench
+from .shapes import Shapes, word
 
 UNKNOWN_METHOD, INVALID_PARAMS = -32601, -32602
 # The real agent takes up to about five seconds to leave.
@@ -29,7 +27,7 @@ class AcpClient:
     def _send(self, **message: object) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError):  # The missing answer will say so.
-            self._process.stdin.write(f"{compact({'jsonrpc': '2.0', **message})}\n".encode())
+            self._process.stdin.write(f"{json.dumps({'jsonrpc': '2.0', **message})}\n".encode())
             self._process.stdin.flush()
 
     def ask(self, method: str, params: Json, seconds: int = PROBE_SECONDS) -> Json:
@@ -61,7 +59,7 @@ class AcpClient:
 
 def error_code(response: Json) -> object:
     error = response.get("error")
-    return error.get("code") if isinstance(error, dict) else error
+    return word(error.get("code") if isinstance(error, dict) else error)
 
 
 @contextmanager

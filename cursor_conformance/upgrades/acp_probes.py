@@ -3,13 +3,14 @@
 from fake_cursor_agent.loopback import LoopbackServer, Request, Response
 
 from ..attempts import Json, service_error
-from ..live.real_cli import Credential, LiveError
+from ..live.credentials import Credential
+from ..live.guard import in_utf8
+from ..live.workbench import TURN_SECONDS, LiveError, Workbench
 from . import prompts
 from .acp_client import INVALID_PARAMS, UNKNOWN_METHOD, AcpClient, connect, error_code
 from .command_probes import NO_VALUE
 from .notes import Notes
 from .shapes import are_bare, model_ids
-from .workbench import TURN_SECONDS, Workbench
 
 METHODS = (
     "authenticate",
@@ -43,7 +44,7 @@ def probe_handshake(bench: Workbench, notes: Notes) -> None:
         lacks = [m for m in METHODS if error_code(agent.ask(m, params)) == UNKNOWN_METHOD]
         notes.abilities |= {f"acp {method}: is known": method not in lacks for method in METHODS}
         notes.quirks["acp-lacks"] = lacks
-        refusal = agent.ask("session/new", {"cwd": str(place.workspace), "mcpServers": []})
+        refusal = agent.ask("session/new", {"cwd": in_utf8(place.workspace), "mcpServers": []})
     notes.shapes.values["acp: error code when signed out"] = error_code(refusal)
     match refusal:
         case {"error": {"data": {"message": str(text)}}}:
@@ -64,7 +65,7 @@ def probe_session(bench: Workbench, notes: Notes, credential: Credential) -> Non
     place, argv = bench.place(credential), ["--model", prompts.MODEL]
     argv += notes.if_known("--disable-auto-update")
     place.write(prompts.FILES)
-    where = {"cwd": str(place.workspace), "mcpServers": []}
+    where = {"cwd": in_utf8(place.workspace), "mcpServers": []}
     with Doorbell() as bell, connect(bench, place, notes.shapes, *argv) as agent:
         agent.ask("initialize", HELLO)
         # In a session of its own, so that a server that fails cannot spoil the turn.

@@ -1,5 +1,6 @@
 """The `record`, `diff`, `gate` and `accept` commands. Each imports what it needs."""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -7,8 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fake_cursor_agent.command import Trouble
-
+from ..options import WrongUse
 from ..terminal import printable
 from ..trouble import reporting_trouble
 
@@ -25,14 +25,26 @@ markdown_option = click.option("--markdown", "markdown_file", type=FILE, help="W
 tell = partial(click.echo, err=True)
 
 
+def _check_outputs(outputs: list[Path | None], inputs: list[str]) -> None:
+    for path in filter(None, outputs):
+        real = path.resolve()
+        for given in inputs:
+            if given and real.is_relative_to(Path(given).resolve()):
+                raise WrongUse(f"{path} is part of {given}, which only `accept` changes")
+        existing = next(place for place in (real, *real.parents) if place.exists())
+        if not os.access(existing, os.W_OK) or not (existing == real or existing.is_dir()):
+            raise WrongUse(f"{path} cannot be written")
+
+
 def _finish(report: "Report", json_file: Path | None, markdown_file: Path | None) -> None:
     from . import views
 
+    # First, so that turns that were spent are not lost to a full disk.
+    click.echo(views.text(report))
     for file, view in ((json_file, views.as_json), (markdown_file, views.markdown)):
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(view(report), encoding="utf-8")
-    click.echo(views.text(report))
     sys.exit(1 if report.failures else 0)
 
 
@@ -47,12 +59,14 @@ def record(out: Path, cli: Path | None, no_login: bool) -> None:
     from .recorder import record_cli
 
     with reporting_trouble():
+        _check_outputs([out], [])
         earlier = store.replaceable(out)
-        store.refuse_loss(earlier, out, real=find_cli(cli).is_real, logged_in=not no_login)
-        recording = record_cli(cli, tell, logs_in=not no_login, earlier=earlier)
+        found = find_cli(cli)
+        store.refuse_loss(earlier, out, real=found.is_real, logged_in=not no_login)
+        recording = record_cli(found, tell, logs_in=not no_login, earlier=earlier)
         store.write(out, recording)
-    click.echo(printable(f"Wrote {out}: {views.origin(recording)}"))
-    click.echo(views.inheritance(recording))
+        click.echo(printable(f"Wrote {out}: {views.origin(recording)}"))
+        click.echo(views.inheritance(recording))
 
 
 @click.command()
@@ -63,11 +77,12 @@ def record(out: Path, cli: Path | None, no_login: bool) -> None:
 def diff(old: str, new: str, json_file: Path | None, markdown_file: Path | None) -> None:
     """Compare two versions, profile folders or files of events."""
     from .comparison import compare
-    from .sides import load_side
+    from .sides import load_sides
     from .views import Report
 
     with reporting_trouble():
-        before, after = load_side(old), load_side(new)
+        _check_outputs([json_file, markdown_file], [old, new])
+        before, after = load_sides(old, new)
         _finish(Report(before, after, compare(before, after)), json_file, markdown_file)
 
 
@@ -93,34 +108,33 @@ def gate(
     markdown_file: Path | None,
 ) -> None:
     """Record a CLI and compare it with a baseline, which is never rewritten."""
-    from ..hosts import load_host
+    from ..live.real_cli import find_cli
     from . import store
     from .changes import UNOBSERVED
     from .comparison import compare
     from .recorder import record_cli
-    from .sides import load_side
+    from .sides import load_sides
     from .views import Report
-    from .watching import watch_host
+    from .watching import Watcher
 
     with reporting_trouble():
         # Every mistake that can be found is found before a turn is spent.
         if only and not host:
-            raise Trouble("--only needs --host FILE")
-        if host:
-            load_host(host)
-        for path in filter(None, (out, json_file, markdown_file)):
-            if path.resolve().is_relative_to(Path(baseline).resolve()):
-                raise Trouble(printable(f"{path} is in the baseline, which only `accept` changes"))
+            raise WrongUse("--only needs --host FILE")
+        _check_outputs([out, json_file, markdown_file], [baseline])
+        replaced = store.replaceable(out) if out else None
+        [before] = load_sides(baseline)
+        watcher = Watcher(host, baseline, only) if host else None
+        found = find_cli(cli)
         if out:
-            store.replaceable(out)
-        before = load_side(baseline)
-        after = record_cli(cli, tell, logs_in=not no_login, earlier=before)
+            store.refuse_loss(replaced, out, real=found.is_real, logged_in=not no_login)
+        after = record_cli(found, tell, logs_in=not no_login, earlier=before)
         if out:
             store.write(out, after)
         report = Report(before, after, compare(before, after))
-        if host and any(change.level != UNOBSERVED for change in report.changes):
+        if watcher and any(change.level != UNOBSERVED for change in report.changes):
             tell("Running the suite on the baseline, to see what the host uses.")
-            report.use = watch_host(host, baseline, only, workers)
+            report.use = watcher.watch(workers)
         _finish(report, json_file, markdown_file)
 
 
@@ -133,7 +147,7 @@ def accept(recording: Path, baseline: Path) -> None:
 
     with reporting_trouble():
         accepted = store.accept(recording, baseline)
-    click.echo(printable(f"{baseline} is now {views.origin(accepted)}"))
+        click.echo(printable(f"{baseline} is now {views.origin(accepted)}"))
 
 
 COMMANDS = [record, diff, gate, accept]

@@ -5,18 +5,13 @@ import re
 from contextlib import suppress
 
 from ..attempts import Json
-from ..live.real_cli import Credential, LiveError
-from ..terminal import without_colour
+from ..live.credentials import Credential
+from ..live.model_list import read_models, split_spinner
+from ..live.workbench import LiveError, Reply, Workbench
 from . import listings
 from .notes import Notes
-from .workbench import Reply, Workbench
 
 NO_FLAG, NO_VALUE = "--zzzz-not-a-flag", "zzzz-not-a-value"
-
-
-def complaint(reply: Reply) -> str:
-    said = without_colour(reply.stderr or reply.stdout).strip()
-    return f"exit status {reply.code}: {said}"
 
 
 def note_refusal(notes: Notes, reply: Reply, use: str, key: str, **values: str) -> None:
@@ -31,21 +26,25 @@ def probe_help(bench: Workbench, notes: Notes, known: Json) -> None:
     reply = bench.run("--help")
     name, listed = listings.program(reply.stdout), listings.options(reply.stdout)
     if not (name and listed):
-        raise LiveError(f"--help lists no options; {complaint(reply)}")
+        raise LiveError(f"--help lists no options; {reply.complaint}")
     notes.quirks["help-name"] = name[0]
     notes.options = _described(listed, known["options"])
     notes.commands = _described(listings.commands(reply.stdout), known["commands"])
     _probe_hidden_flags(bench, notes, known["options"])
-    for command in sorted({*known["commands"], *notes.commands}):
-        entry = notes.commands.get(command)
-        if entry and "[options]" not in entry["usage"]:
-            continue
-        text = bench.run(command, "--help").stdout
+    _probe_commands(bench, notes, known["commands"])
+
+
+def _probe_commands(bench: Workbench, notes: Notes, known: Json) -> None:
+    """Asks each command for its help, unless it is listed as having no options."""
+    plain = {name for name, entry in notes.commands.items() if "[options]" not in entry["usage"]}
+    asked = sorted({*known, *notes.commands} - plain)
+    replies = bench.run_all((command, "--help") for command in asked)
+    for command, reply in zip(asked, replies, strict=True):
+        entry, usual = notes.commands.get(command), known.get(command, {})
         # For a word that is no command, the help is the program's own.
-        if command in listings.spellings(" ".join(listings.program(text)[1:])):
-            usual = known["commands"].get(command, {})
+        if command in listings.spellings(" ".join(listings.program(reply.stdout)[1:])):
             entry = entry or {"usage": command, "hidden_about": usual.get("hidden_about", command)}
-            if options := listings.options(text):
+            if options := listings.options(reply.stdout):
                 entry["options"] = _described(options, usual.get("options", {}))
         notes.commands[command] = entry
 
@@ -83,7 +82,7 @@ def probe_signed_out(bench: Workbench, notes: Notes) -> None:
     note_refusal(notes, bench.run(NO_FLAG), "any", "unknown-option", flag=NO_FLAG)
     if notes.commands.get("models"):
         reply = bench.run("models")
-        if listings.models(reply.stdout)[0]["listed"]:
+        if read_models(reply.stdout).names:
             return  # A wrapper has signed it in, so being signed out cannot be observed.
         note_refusal(notes, reply, "command models", "signed-out-models", name=name)
         notes.quirks["signed-out-models-fails"] = not reply.stdout.strip()
@@ -92,7 +91,7 @@ def probe_signed_out(bench: Workbench, notes: Notes) -> None:
     if notes.commands.get("status"):
         reply = bench.run("status")
         notes.shapes.values["command status: exit status when signed out"] = reply.code
-        spinner, text = listings.split_spinner(reply.stdout)
+        spinner, text = split_spinner(reply.stdout)
         notes.message("status-spinner", spinner)
         notes.message("status-signed-out", text, name=name)
     for command in ("status", "about"):
@@ -111,13 +110,13 @@ def probe_models(bench: Workbench, notes: Notes, credential: Credential) -> None
     if not argv:
         return
     reply = bench.run(*argv, place=bench.place(credential))
-    spinner, text = listings.split_spinner(reply.stdout)
-    table, gap = listings.models(text)
-    if reply.code or not table["listed"]:
-        raise LiveError(f"the CLI lists no models with {credential.source}; {complaint(reply)}")
-    notes.models = table
+    spinner, text = split_spinner(reply.stdout)
+    models = read_models(text)
+    if reply.code or not models.names:
+        raise LiveError(f"the CLI lists no models with {credential.source}; {reply.complaint}")
+    notes.models = {"default": models.default, "listed": models.names}
     notes.message("models-spinner", spinner)
     for tip in re.findall(r"(?m)^Tip: .*", text):
         notes.message("models-tip", tip)
-    if gap:
-        notes.quirks["model-marker-gap"] = gap
+    if models.gap:
+        notes.quirks["model-marker-gap"] = models.gap

@@ -1,4 +1,4 @@
-"""Reads the CLI's `--help` and its list of models. Descriptions are left out. No I/O."""
+"""Reads the CLI's `--help`. Descriptions are left out. No I/O."""
 
 import json
 import re
@@ -6,11 +6,10 @@ import re
 from ..attempts import Json
 from ..terminal import without_colour
 
-STRING = r'"(?:[^"\\]|\\["\\/nrt])*"'
+STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/nrt])*+"'
 # Commander writes a real default as JSON, so "(default: current HEAD)" is only prose.
-DEFAULT = rf"default: ({STRING}|true|false|0|-?[1-9]\d*|\[\])[,)]"
+DEFAULT = rf"default: ({STRING}|true|false|0|-?[1-9][0-9]{{0,17}}|\[\])[,)]"
 CHOICES = rf"choices: ((?:{STRING}(?:, )?)+)"
-MODEL_ROW = r"(\w\S*) - (.+?)(?:( +)\(((?:current|default)(?:, (?:current|default))?)\))?"
 
 
 def program(help_text: str) -> list[str]:
@@ -47,20 +46,6 @@ def options(help_text: str) -> Json:
 
 
 def commands(help_text: str) -> Json:
-    usages = [usage for usage, _ in _rows(help_text, "Commands") if usage[0].isalnum()]
-    return {spellings(usage)[0]: {"usage": usage} for usage in usages}
-
-
-def split_spinner(output: str) -> tuple[str, str]:
-    """Older builds draw a spinner and erase it, also into a pipe."""
-    spinner, erase, rest = output.rpartition("\x1b[G")
-    return spinner + erase, rest
-
-
-def models(output: str) -> tuple[Json, str | None]:
-    """The profile's table, and the gap before a marker such as `(default)`."""
-    lines = without_colour(output).splitlines()
-    rows = [row for line in lines if (row := re.fullmatch(MODEL_ROW, line.strip()))]
-    default = next((row for row in rows if "default" in (row[4] or "")), None)
-    table = {"default": default[1] if default else "auto", "listed": {r[1]: r[2] for r in rows}}
-    return table, default[3] if default else None
+    usages = [usage for usage, _ in _rows(help_text, "Commands")]
+    named = {spellings(usage)[0]: usage for usage in usages if usage[0].isalnum()}
+    return {name: {"usage": usage} for name, usage in named.items() if name.isprintable()}

@@ -5,11 +5,12 @@ import re
 from functools import partial
 
 from ..attempts import json_objects
-from ..live.real_cli import Credential, LiveError
+from ..live.credentials import Credential
+from ..live.guard import in_utf8
+from ..live.workbench import TURN_SECONDS, LiveError, Reply, Workbench
 from . import prompts
-from .command_probes import NO_VALUE, complaint, note_refusal
+from .command_probes import NO_VALUE, note_refusal
 from .notes import Notes
-from .workbench import TURN_SECONDS, Reply, Workbench
 
 # Every turn has these, whatever the model does.
 CERTAIN = (
@@ -48,7 +49,7 @@ class PrintProbes:
         stream = ("--output-format", "stream-json")
         reply = self._print(*self._trust, *stream, *argv, files=prompts.FILES)
         if reply.code:
-            raise LiveError(f"a turn failed with {complaint(reply)}")
+            raise LiveError(f"a turn failed with {reply.complaint}")
         for event in json_objects(reply.stdout):
             self._notes.shapes.add_event(event)
         return reply
@@ -57,7 +58,7 @@ class PrintProbes:
         notes = self._notes
         streaming = notes.if_known("--stream-partial-output")
         self._turn(*streaming, prompts.PLAIN)
-        workspace = self._turn(prompts.TOOLS).workspace
+        workspace = self._turn(prompts.TOOLS).place.workspace
         shapes = notes.shapes.table()
         notes.abilities |= {f"{kind} is sent": kind in shapes for kind in CERTAIN}
         if streaming:
@@ -90,7 +91,7 @@ class PrintProbes:
         is_gated = self._is_refused(reply, "trust")
         notes.abilities[f"{use}: runs in a new workspace"] = not is_gated
         if is_gated:
-            note_refusal(notes, reply, use, "untrusted", path=str(reply.workspace))
+            note_refusal(notes, reply, use, "untrusted", path=in_utf8(reply.place.workspace))
         names_model = NO_VALUE in self._print(model=NO_VALUE).stderr
         notes.abilities[f"{use}: answers a bad --model"] = names_model
         notes.quirks["trust-gate"] = is_gated
@@ -115,5 +116,5 @@ class PrintProbes:
         said = reply.stderr + (reply.stdout if reply.code or "⚠" in reply.stdout else "")
         is_refused = topic in said.lower()
         if reply.code and not is_refused:
-            raise LiveError(f"a turn failed with {complaint(reply)}")
+            raise LiveError(f"a turn failed with {reply.complaint}")
         return is_refused

@@ -2,44 +2,66 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from fake_cursor_agent.installation import FakeCursorAgent
 from fake_cursor_agent.profiles import load_profile, versions
-from reference_backend.errors import TurnError
 
 from ..attempts import Json
-from ..live import real_cli
-from ..live.real_cli import Credential, LiveError, RealCli
+from ..live.credentials import Credential, cli_variables
+from ..live.guard import in_utf8
+from ..live.real_cli import RealCli
+from ..live.workbench import LiveError, Workbench, workbench
 from ..terminal import LONGEST_MESSAGE, cut, printable
 from . import acp_probes, command_probes, prompts
 from .notes import Notes
 from .print_probes import PrintProbes
 from .scrubbing import Scrubber
-from .workbench import Workbench, workbench
 
 Tell = Callable[[str], None]
 
+MADE_UP_LOGIN = Credential("CURSOR_API_KEY", "not-a-real-key", "a made-up key")
 
-def record_cli(path: Path | None, tell: Tell, *, logs_in: bool, earlier: Json | None) -> Json:
+
+def record_cli(cli: RealCli, tell: Tell, *, logs_in: bool, earlier: Json | None) -> Json:
     """Records the user's CLI. Flags and commands of an `earlier` recording are looked for too."""
-    cli = real_cli.find_cli(path)
-    credential = real_cli.find_credential() if logs_in else None
     tell(printable(f"Recording {'' if cli.is_real else 'the fake as '}{cli.version} at {cli.path}"))
     notes = Notes()
-    if credential:
-        tell(printable(f"The login is from {credential.source}. {prompts.SPENDING}"))
-        try:
-            if (usage := real_cli.usage_reply(cli, credential)) is not None:
-                notes.shapes.add("usage: reply", usage)
-        except TurnError as error:
-            tell(printable(f"Usage is not observed: {_scrubber(credential).text(str(error))}"))
-    else:
+    if not logs_in:
         tell("With no login, this spends nothing.")
-    return record(cli, credential, notes, earlier)
+        return _record(cli, None, notes, earlier)
+    from ..live import account  # Slow to import, and only a login needs it.
+
+    credential = account.find_credential()
+    tell(printable(f"The login is from {credential.source}. {prompts.SPENDING}"))
+    try:
+        if (usage := account.usage_reply(cli, credential)) is not None:
+            notes.shapes.add("usage: reply", usage)
+    except LiveError as error:
+        tell(printable(f"Usage is not observed: {_scrubber(credential).text(str(error))}"))
+    return _record(cli, credential, notes, earlier)
 
 
-def record(cli: RealCli, credential: Credential | None, notes: Notes, earlier: Json | None) -> Json:
+def record_profiles(names: list[str]) -> list[Json]:
+    """A profile that was not recorded has no shapes, so the fake plays it; several play at once."""
+
+    def play(name: str, fake: FakeCursorAgent) -> Json:
+        profile = load_profile(name)
+        cli = RealCli(fake.path, profile["version"], is_real=False)
+        return _record(cli, MADE_UP_LOGIN, Notes(), profile)
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
+        # All before any starts: a file that is open during another thread's fork cannot be run.
+        fakes = [FakeCursorAgent(f"{folder}/{n}", prompts.SCRIPT, v) for n, v in enumerate(names)]
+        return list(threads.map(play, names, fakes))
+
+
+def _record(
+    cli: RealCli, credential: Credential | None, notes: Notes, earlier: Json | None
+) -> Json:
     with workbench(cli.path) as bench:
         scrubber = _scrubber(credential, bench.root)
         try:
@@ -86,5 +108,5 @@ def _version_format(version: str) -> str:
 
 
 def _scrubber(credential: Credential | None, scratch: Path | str = "") -> Scrubber:
-    environment = {**os.environ, **real_cli.cli_variables(credential)}
-    return Scrubber(environment, {str(scratch): "$WORK", str(Path.home()): "~"})
+    environment = {**os.environ, **cli_variables(credential)}
+    return Scrubber(environment, {in_utf8(scratch): "$WORK", in_utf8(Path.home()): "~"})

@@ -10,7 +10,7 @@ from fake_cursor_agent.runtime.redaction import SECRET_WORDS, Redactor
 # A flag or header that the CLI repeats, with a value that was never given to this program.
 LABELLED = (
     rf"(?i)(?:{'|'.join(SECRET_WORDS)}|authorization|cookie)[\w-]{{0,20}}[\"']?(?:=|:? )[\"']?"
-    r"(?:Bearer |Basic )?((?=[\w.~+/=-]*\d)[\w.~+/=-]{12,})"
+    r"(?:Bearer |Basic )?((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,})"
 )
 REPLACEMENTS = {
     r"(?<![\w.+-])[\w.+-]+@[\w-]+(\.[\w-]+)+": "user@example.com",
@@ -41,7 +41,7 @@ class Scrubber:
         text = re.sub(r"\$WORK/tmp\w+", "$WORK", text)
         for pattern, shown in REPLACEMENTS.items():
             text = re.sub(pattern, shown, text)
-        return text
+        return text.encode(errors="replace").decode()  # No file can hold half a surrogate pair.
 
     def data(self, value: Any) -> Any:
         """Keys too. A secret that one text gives away is also removed from those before it."""

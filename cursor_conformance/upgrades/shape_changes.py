@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..attempts import Json
 from ..schemas import definitions
 from .changes import ADDITIVE, BREAKING, NOTICE, Change, gone_or_new, paired, unobserved
-from .shapes import SOMETIMES, parent
+from .fields import ITEM, SOMETIMES, parent
 
 # Fields that depend on the model, the turn or the account, by the start of their kind's name.
 BY_CHANCE = {
@@ -61,6 +61,8 @@ def _types(written: str) -> set[str]:
 
 def _field_changes(kind: str, old: Json, new: Json) -> Iterator[Change]:
     for path, before, after in paired(old, new):
+        if before == after:
+            continue
         subject, is_by_chance = f"{kind}: {path}", _is_by_chance(kind, path)
         if before and after:
             was, now = _types(before), _types(after)
@@ -74,7 +76,7 @@ def _field_changes(kind: str, old: Json, new: Json) -> Iterator[Change]:
             continue
         holder = _types((new if before else old).get(parent(path), "")) if parent(path) else None
         # An empty list shows nothing of its items, and a missing object is reported just once.
-        if path.endswith("[]"):
+        if path.endswith(ITEM):
             if holder and "array" in holder:
                 yield unobserved(subject, is_in_old=bool(before))
         elif holder is None or "object" in holder:

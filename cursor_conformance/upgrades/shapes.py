@@ -4,36 +4,29 @@ A name reads `USE: WHAT`, where USE is what a host must do to meet it.
 """
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from fake_cursor_agent.documents import DocumentError
+
 from ..acp_messages import told_method
 from ..attempts import Json
-from ..schemas import JSON_TYPES
+from .fields import DEEPEST, Field
 
-DEEPEST = 20
-# Their keys are data, or are compared in another way.
-OPAQUE = r"(.*\.)?(workspaceResults|args\.args|data|agentCapabilities|subagentType)"
+MOST_FIELDS = 50_000
+LONGEST_WORD = 200
 TO_CLIENT = r"session/request_.*|fs/.*|terminal/.*|cursor/(?!list_available_models).*"
-SOMETIMES = "?"
 
 
-def parent(path: str) -> str:
-    return path[:-2] if path.endswith("[]") else path.rpartition(".")[0]
+def word(value: Any) -> Any:
+    """A value that is kept, such as a kind or an id, unless it is too much for one."""
+    if isinstance(value, dict | list) or len(str(value)) > LONGEST_WORD:
+        return "*"
+    return str(value) if isinstance(value, float) else value  # NaN would differ from itself.
 
 
-def _fields(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
-    yield path, JSON_TYPES[type(value)].replace("integer", "number")
-    if depth == DEEPEST or re.fullmatch(OPAQUE, path):
-        return
-    if isinstance(value, dict):
-        for key, item in value.items():
-            name = key if re.fullmatch(r"[\w-]{1,64}", key) else "*"
-            yield from _fields(item, f"{path}.{name}".lstrip("."), depth + 1)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _fields(item, f"{path}[]", depth + 1)
+def _name(words: list[Any], separator: str) -> str:
+    return separator.join([str(word(each)) for each in words if each])
 
 
 def _object(value: Any) -> Json:
@@ -42,46 +35,42 @@ def _object(value: Any) -> Json:
 
 def _ids(rows: Any, key: str) -> list[str]:
     rows = rows if isinstance(rows, list) else []
-    return sorted({str(row[key]) for row in rows if key in _object(row)})
+    return sorted({str(word(row[key])) for row in rows if key in _object(row)})
 
 
 def _capabilities(offered: Any, path: str = "") -> Iterator[str]:
     # `subagents` only mirrors what the client asked for.
     for key, value in _object(offered).items():
         if (value is True or value == {}) and key != "subagents":
-            yield path + key
+            yield path + word(key)
         elif path.count(".") < DEEPEST:
-            yield from _capabilities(value, f"{path}{key}.")
+            yield from _capabilities(value, f"{path}{word(key)}.")
 
 
 class Shapes:
     def __init__(self) -> None:
         self.lists: dict[str, list[str]] = {}
         self.values: Json = {}
-        self._seen: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._kinds: dict[str, Field] = {}
+        self._fields = 0
         self._tools: dict[str, str] = {}
 
     def add(self, kind: str, value: Any) -> None:
-        self._seen[kind].update(_fields(value))
+        if kind not in self._kinds:
+            self._kinds[kind] = Field(self._count_field)
+        self._kinds[kind].see(value)
+
+    def _count_field(self) -> None:
+        self._fields += 1
+        if self._fields > MOST_FIELDS:
+            raise DocumentError(f"more than the limit of {MOST_FIELDS:,} different fields")
 
     def table(self) -> dict[str, dict[str, str]]:
-        """Each field's types, marked where some of the objects that could hold it did not."""
-        table: dict[str, dict[str, str]] = {}
-        for kind, seen in sorted(self._seen.items()):
-            types = defaultdict(list)
-            for path, name in sorted(seen):
-                types[path].append(name)
-            table[kind] = {}
-            for path in filter(None, types):
-                count = sum(seen[path, name] for name in types[path])
-                is_rare = count < seen[parent(path), "object"]
-                table[kind][path] = " or ".join(types[path]) + SOMETIMES * is_rare
-        return table
+        return {kind: dict(sorted(self._kinds[kind].rows())) for kind in sorted(self._kinds)}
 
     def add_event(self, event: Json) -> None:
         """Kinds are told apart finely, so that all events of one have the same fields."""
-        words = [event.get(key) for key in ("type", "subtype", "query_type")]
-        name = "/".join(str(word) for word in words if word)
+        name = _name([event.get("type"), event.get("subtype"), event.get("query_type")], "/")
         if name == "assistant" and "timestamp_ms" in event:
             name += " segment" if "model_call_id" in event else " delta"
         if call := _object(event.get("tool_call")):
@@ -90,13 +79,13 @@ class Shapes:
             for tool, body in tools.items():
                 result = _object(body.get("result"))
                 outcome = next((key for key in result if isinstance(result[key], dict)), None)
-                self.add(f"stream-json: {tool} {outcome or event.get('subtype')}", body)
+                self.add(f"stream-json: {word(tool)} {word(outcome or event.get('subtype'))}", body)
         # The `json` format is this one event.
         self.add(f"{'result' if event.get('type') == 'result' else 'stream-json'}: {name}", event)
 
     def add_message(self, message: Json, answers: str | None = None) -> None:
         """Takes what the agent sent, and passes over what a client did."""
-        method, params = str(message.get("method")), _object(message.get("params"))
+        method, params = str(word(message.get("method"))), _object(message.get("params"))
         if method == "session/update":
             self.add(f"acp: update {self._update_name(_object(params.get('update')))}", params)
         elif re.fullmatch(TO_CLIENT, method):
@@ -111,24 +100,24 @@ class Shapes:
 
     def _update_name(self, update: Json) -> str:
         words = [update.get("sessionUpdate")]
-        if call := str(update.get("toolCallId", "")):
-            tool = self._tools.setdefault(call, str(update.get("kind")))
+        if call := str(word(update.get("toolCallId", ""))):
+            tool = self._tools.setdefault(call, str(word(update.get("kind"))))
             status, output = update.get("status"), _object(update.get("rawOutput"))
             # A call that was refused or failed is `completed` too.
             is_failure = "error" in output or not (output or "content" in update)
             words += [tool, "failed" if status == "completed" and is_failure else status]
             words += ["replayed"] * call.startswith("replay-")
-        return " ".join(str(word) for word in words if word)
+        return _name(words, " ")
 
     def _add_offers(self, method: str, result: Json) -> None:
         if method == "initialize":
-            self.values["acp: protocol version"] = result.get("protocolVersion")
+            self.values["acp: protocol version"] = word(result.get("protocolVersion"))
             self.lists["acp: capability"] = sorted(_capabilities(result.get("agentCapabilities")))
             self.lists["acp authenticate: method"] = _ids(result.get("authMethods"), "id")
         elif method == "session/new":
             modes = _object(result.get("modes"))
             self.lists["acp: mode"] = _ids(modes.get("availableModes"), "id")
-            self.values["acp: default mode"] = modes.get("currentModeId")
+            self.values["acp: default mode"] = word(modes.get("currentModeId"))
             if ids := model_ids(result):
                 self.lists[f"acp model: {'bare' if are_bare(ids) else 'bracketed'} id"] = ids
 

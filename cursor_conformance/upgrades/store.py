@@ -1,11 +1,10 @@
 """Reads and writes a recording's folder. It holds one file, so a write is all or nothing."""
 
+import os
 from pathlib import Path
 
-import yaml
-
-from fake_cursor_agent.documents import Document, DocumentError, load, validated
-from fake_cursor_agent.plain_yaml import Tree
+from fake_cursor_agent.documents import DocumentError, load, parsed
+from fake_cursor_agent.plain_yaml import dump
 from fake_cursor_agent.runtime.encoding import replace_file
 
 from ..attempts import Json
@@ -32,9 +31,10 @@ def replaceable(folder: Path) -> Json | None:
 
 
 def write(folder: Path, recording: Json) -> None:
-    validated(Document("the recording", Tree(recording)), "profile")
-    text = yaml.safe_dump(recording, sort_keys=False, width=100)
-    replace_file(str(folder.absolute() / FILE_NAME), HEADING + text)
+    text = HEADING + dump(recording)
+    # What could not be read again must not replace what can.
+    parsed("the new recording", text.encode(), "profile")
+    replace_file(os.path.realpath(folder / FILE_NAME), text)
 
 
 def accept(folder: Path, baseline: Path) -> Json:

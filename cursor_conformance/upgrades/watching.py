@@ -1,6 +1,7 @@
 """Runs the suite against a host on the baseline, and reads its transcripts for what it uses."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from fake_cursor_agent.calls import group_calls
@@ -16,22 +17,32 @@ from ..suite import Suite
 from .host_use import HostUse, uses_in
 
 
-def watch_host(host: Path, baseline: str, only: tuple[str, ...], workers: int) -> HostUse:
-    """A host that could not be watched is an error: it would seem to be touched by nothing."""
-    seen: set[str] = set()
-    with tempfile.TemporaryDirectory() as folder:
-        suite = Suite(Options(host=host, only=only, report_dir=Path(folder), cli_version=baseline))
-        if not (cases := suite.find((BUILT_IN,))):
+class Watcher:
+    def __init__(self, host: Path, baseline: str, only: tuple[str, ...]) -> None:
+        """Finds what is wrong with its arguments, and runs nothing."""
+        self._options = Options(host=host, only=only, cli_version=baseline)
+        self._profile = load_profile(baseline)
+        self._cases = Suite(self._options).find((BUILT_IN,))
+        if not self._cases:
             raise DocumentError(f"no scenario matches {', '.join(only)}")
+
+    def watch(self, workers: int) -> HostUse:
+        seen: set[str] = set()
+        with tempfile.TemporaryDirectory() as folder:
+            suite = Suite(replace(self._options, report_dir=Path(folder)))
+            self._run(suite, workers)
+            for path in Path(folder).rglob("*.jsonl"):
+                records = [r for r in json_objects(path.read_text("utf-8")) if "call" in r]
+                seen.update(uses_in(group_calls(records), self._profile))
+        if "plan_usage" in suite.host.features:
+            seen.add("usage")
+        return HostUse(suite.host.name, frozenset(seen))
+
+    def _run(self, suite: Suite, workers: int) -> None:
+        """A host that could not be watched is an error: it would seem to be touched by nothing."""
         for transport in suite.host.transports:
             if isinstance(failure := suite.health(transport), dict):
                 raise DocumentError(f"the host fails on the baseline: {failure.get('reason')}")
-        results = list(run_cases(suite, cases, workers))
+        results = list(run_cases(suite, self._cases, workers))
         if broken := next((result for result in results if result["status"] == ERROR), None):
             raise DocumentError(f"{broken['scenario']} could not be run: {broken.get('reason')}")
-        for path in Path(folder).rglob("*.jsonl"):
-            records = [r for r in json_objects(path.read_text("utf-8")) if "call" in r]
-            seen.update(uses_in(group_calls(records), load_profile(baseline)))
-    if "plan_usage" in suite.host.features:
-        seen.add("usage")
-    return HostUse(suite.host.name, frozenset(seen))

@@ -79,6 +79,21 @@ def test_a_usage_limit_stops_the_run(laptop):
     assert len(laptop.cli.turns()) == 2
 
 
+def test_a_model_that_only_talks_of_a_limit_does_not_stop_the_run(laptop):
+    steps = [{"say": "Upgrade your plan to continue, says "}, {"recall": r"word-\w{8}"}]
+    laptop.cli.script({"account": "logged-out", "turns": [{"when": "", "steps": steps}]})
+    host = laptop.host(*PLAIN_HOST, transport="acp")
+    assert laptop.live(host, "--only=turn/fresh").returncode == 0
+
+
+@pytest.mark.parametrize("error", ["usage-limit", "free-plan"])
+def test_a_limit_over_acp_stops_the_run(laptop, error):
+    script(laptop, {"error": error})
+    done = laptop.live(laptop.host(*PLAIN_HOST, transport="acp"), "--only=tools/edit")
+    assert (done.returncode, len(laptop.cli.turns())) == (2, 2)
+    assert "the account gets no more turns" in done.stdout
+
+
 def test_a_host_that_retries_cannot_pass_the_cap(laptop):
     host = laptop.host("sh", "-c", 'while cursor-agent -p --trust "$0"; do :; done', "{prompt}")
     assert laptop.live(host, "--only=turn/fresh", "--max-turns=3").returncode == 2

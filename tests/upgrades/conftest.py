@@ -45,13 +45,14 @@ class Desk:
         path.chmod(0o755)
         return path
 
-    def run(self, *argv, usage=None, env=()):
+    def run(self, *argv, usage=None, env=(), **popen):
         with UsageServer() as server:
             server.serve(usage or {})
             variables = self.env | {"CURSOR_API_ENDPOINT": server.url} | dict(env)
             command = [PROGRAM, *map(str, argv)]
+            popen = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | popen
             return subprocess.run(
-                command, cwd=self.folder, env=variables, capture_output=True, text=True, timeout=120
+                command, cwd=self.folder, env=variables, encoding="utf-8", timeout=120, **popen
             )
 
     def record(self, cli, out, *argv, **settings):
@@ -62,7 +63,7 @@ class Desk:
     def compare(self, *argv, **settings):
         """Runs `diff` or `gate`. The result has its JSON too, and each change's level."""
         done = self.run(*argv, "--json", "changes.json", **settings)
-        assert done.returncode in (0, 1), done.stderr
+        assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
         done.report = json.loads((self.folder / "changes.json").read_text())
         done.levels = {change["subject"]: change["level"] for change in done.report["changes"]}
         return done

@@ -3,9 +3,10 @@ from itertools import permutations
 
 import pytest
 
+from cursor_conformance.live.model_list import read_models
 from cursor_conformance.upgrades import listings
 from cursor_conformance.upgrades.comparison import compare
-from cursor_conformance.upgrades.sides import load_side
+from cursor_conformance.upgrades.sides import load_sides
 from fake_cursor_agent.profiles import load_profile
 
 RESULT = {"type": "result", "subtype": "success", "result": "hi", "usage": {"inputTokens": 1}}
@@ -18,7 +19,7 @@ def events(path, *lines):
 
 
 def levels(old, new):
-    return {c.subject: c.level for c in compare(load_side(str(old)), load_side(str(new)))}
+    return {c.subject: c.level for c in compare(*load_sides(str(old), str(new)))}
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_captures_from_different_months(desk, captures):
 
 @pytest.mark.parametrize("owner", ["duskfleet", "imshaikot", "reifying", "nshkrdotcom"])
 def test_turns_of_one_build_break_nothing(captures, owner):
-    sides = [load_side(str(path)) for path in captures.glob(f"print/{owner}*/*.jsonl")]
+    sides = load_sides(*map(str, captures.glob(f"print/{owner}*/*.jsonl")))
     changes = [change for pair in permutations(sides, 2) for change in compare(*pair)]
     assert changes and [change for change in changes if change.level == "breaking"] == []
 
@@ -89,9 +90,9 @@ def test_real_help_and_models_read_as_their_profile(captures):
             | {k: entry[k] for k in ("usage", "default", "choices") if k in entry}
             for name, entry in listed.items()
         }
-    models, gap = listings.models((folder / "models.txt").read_text())
-    assert (models["default"], gap) == (profile["models"]["default"], " ")
-    assert profile["models"]["listed"].items() <= models["listed"].items()
+    models = read_models((folder / "models.txt").read_text())
+    assert (models.default, models.gap) == (profile["models"]["default"], " ")
+    assert profile["models"]["listed"].items() <= models.names.items()
 
 
 def test_a_built_in_version_and_a_profile_that_differs_in_flags(desk):
@@ -138,3 +139,15 @@ def test_trouble(desk, content, cause):
         (desk.folder / "new").write_bytes(content)
     done = desk.run("diff", events(desk.folder / "old", RESULT), "new")
     assert done.returncode == 2 and cause in done.stderr
+
+
+def test_a_report_never_replaces_a_side(desk):
+    old = events(desk.folder / "old", RESULT)
+    assert desk.run("diff", old, old, "--json", "old").returncode == 2
+    assert json.loads(old.read_text()) == RESULT
+
+
+def test_two_built_in_versions_keep_their_order(desk):
+    done = desk.compare("diff", "2026.11", "2026.03")
+    assert [done.report[side]["version"][:7] for side in ("old", "new")] == ["2026.11", "2026.03"]
+    assert done.levels["flag --plugin-dir"] == "breaking"

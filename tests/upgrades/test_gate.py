@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from cursor_conformance.hosts import REFERENCE_HOST
 from fake_cursor_agent.profiles import load_profile
 
 HOST = ["cursor-agent", "-p", "--trust", "--model", "composer-2.5", "--", "{prompt}"]
@@ -35,8 +36,6 @@ def test_only_what_the_host_uses_fails(desk, baseline):
 
 
 def test_the_reference_backend_is_touched_in_both_streams(desk, baseline):
-    from cursor_conformance.hosts import REFERENCE_HOST
-
     profile = desk.profile("profile", {"usage": False, "acp-load": "fails"}, commands={"ls": None})
     argv = ["--cli", desk.fake("cli", profile).path, "--host", REFERENCE_HOST]
     done = desk.compare("gate", "--baseline", baseline, *argv, "--only", "session/new-process")
@@ -69,6 +68,9 @@ def test_a_host_that_cannot_be_watched_is_trouble(desk, baseline):
     [
         (["--out", "pinned"], "only `accept` changes"),
         (["--host", "missing.yaml"], "No such file"),
+        (["--host", REFERENCE_HOST, "--only", "no/such"], "no scenario matches no/such"),
+        (["--json", "pinned/profile.yaml"], "only `accept` changes"),
+        (["--markdown", "cli/agent/changes.md"], "cannot be written"),
     ],
 )
 def test_mistakes_are_found_before_the_cli_is_run(desk, baseline, argv, cause):
@@ -76,3 +78,11 @@ def test_mistakes_are_found_before_the_cli_is_run(desk, baseline, argv, cause):
     fake = desk.fake("cli")
     done = desk.run("gate", "--baseline", "pinned", "--cli", fake.path, *argv)
     assert (done.returncode, fake.calls()) == (2, []) and cause in done.stderr
+
+
+def test_out_does_not_replace_a_fuller_recording(desk, baseline):
+    kept = shutil.copytree(baseline, desk.folder / "kept") / "profile.yaml"
+    argv = ["--cli", desk.fake("cli").path, "--no-login", "--out", "kept"]
+    done = desk.run("gate", "--baseline", baseline, *argv)
+    assert done.returncode == 2 and "without a login" in done.stderr
+    assert kept.read_text() == (baseline / "profile.yaml").read_text()

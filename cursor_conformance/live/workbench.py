@@ -2,23 +2,32 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import pexpect
-
 from fake_cursor_agent.runtime.encoding import replace_file
+from fake_cursor_agent.runtime.redaction import Redactor
 from fake_cursor_agent.runtime.settings import DEFAULTS
 
-from ..live import guard
-from ..live.real_cli import PROBE_SECONDS, Credential, LiveError, cli_environment
+from ..options import WrongUse
 from ..processes import MARK_VARIABLE, HostProcess, kill_marked
+from ..terminal import cut, without_colour
+from . import guard
+from .credentials import Credential, cli_environment
 
+PROBE_SECONDS = 60
 TURN_SECONDS = 300
 # The interactive interface never ends by itself, and a refusal comes at once.
 TERMINAL_SECONDS = 10
+MOST_AT_ONCE = 4
+LONGEST_EXCERPT = 500
+
+
+class LiveError(WrongUse):
+    """The CLI cannot be used. This is an error, never a skip."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +47,23 @@ class Reply:
     code: int
     stdout: str
     stderr: str
-    workspace: Path
+    place: Place
+
+    @property
+    def complaint(self) -> str:
+        """Whole and not redacted, since a cut could leave half of a secret."""
+        return f"exit status {self.code}: {without_colour(self.stderr or self.stdout).strip()}"
+
+    @property
+    def excerpt(self) -> str:
+        return cut(Redactor(self.place.env).text(self.complaint), LONGEST_EXCERPT)
 
 
 class Workbench:
-    def __init__(self, cli: Path, root: Path) -> None:
+    def __init__(self, cli: Path, root: Path, threads: Executor) -> None:
         self.cli = cli
         self.root = root
+        self._threads = threads
 
     def place(self, credential: Credential | None = None) -> Place:
         folder = Path(tempfile.mkdtemp(dir=self.root))
@@ -59,7 +78,10 @@ class Workbench:
     def start(self, place: Place, *argv: str, piped: bool = False) -> Iterator[HostProcess]:
         logs = Path(tempfile.mkdtemp(dir=self.root)) / "cli"
         command = [str(self.cli), *argv]
-        process = HostProcess(command, place.workspace, place.env, logs, piped=piped)
+        try:
+            process = HostProcess(command, place.workspace, place.env, logs, piped=piped)
+        except OSError as error:
+            raise LiveError(f"cannot run {self.cli}: {error}") from None
         try:
             yield process
         finally:
@@ -77,10 +99,16 @@ class Workbench:
             process.stdout_path.with_suffix(suffix).read_text("utf-8", "replace")
             for suffix in (".stdout", ".stderr")
         )
-        return Reply(process.exit_code, stdout, stderr, place.workspace)
+        return Reply(process.exit_code, stdout, stderr, place)
+
+    def run_all(self, commands: Iterable[Sequence[str]]) -> list[Reply]:
+        """Signed out and side by side, since most of such a call is the CLI's start."""
+        return list(self._threads.map(lambda argv: self.run(*argv), commands))
 
     def in_terminal(self, place: Place, *argv: str) -> str:
         """What the CLI said before it ended, or nothing if it stayed open."""
+        import pexpect
+
         terminal = pexpect.spawn(
             str(self.cli),
             list(argv),
@@ -89,6 +117,8 @@ class Workbench:
             encoding="utf-8",
             codec_errors="replace",
         )
+        # Closing would sleep first, though it ends by force whatever still runs.
+        terminal.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
         with closing(terminal), suppress(pexpect.TIMEOUT):
             terminal.expect(pexpect.EOF, timeout=TERMINAL_SECONDS)
             return str(terminal.before)
@@ -100,5 +130,8 @@ def workbench(cli: Path) -> Iterator[Workbench]:
     with ExitStack() as stack:
         folder = tempfile.TemporaryDirectory(prefix="cursor-record-", ignore_cleanup_errors=True)
         root = Path(stack.enter_context(folder)).resolve()
+        # After an interrupt: start no more calls, end those that run, and wait for their threads.
+        threads = stack.enter_context(ThreadPoolExecutor(MOST_AT_ONCE))
         stack.callback(kill_marked, str(root))
-        yield Workbench(cli, root)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+        yield Workbench(cli, root, threads)
