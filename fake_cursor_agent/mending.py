@@ -1,7 +1,7 @@
 """Holds parsed data to a JSON Schema in one pass, and mends what has only one meaning. No I/O.
 
-That is letter case, and an unquoted number where text is due. A validator could only report these,
-to be run again after each repair.
+That is letter case, and a number with or without quotes where the other is due. A validator could
+only report these, to be run again after each repair.
 """
 
 import operator
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from .plain_yaml import Place, Tree
+from .plain_yaml import Place, Tree, unquoted
 
 Schema = dict[str, Any]
 
@@ -56,8 +56,10 @@ class Mender:
             value = self._typed(value, schema["type"], place)
         if "enum" in schema:
             value = _chosen(value, schema["enum"], place)
-        if "const" in schema and (value != schema["const"] or isinstance(value, bool)):
-            raise Mismatch(place, f"{schema['const']} was expected")
+        if "const" in schema:
+            value = self._typed(value, "integer", place)
+            if value != schema["const"]:
+                raise Mismatch(place, f"{schema['const']} was expected")
         if isinstance(value, dict):
             value = self._mapping(value, schema, place)
         elif isinstance(value, list):
@@ -82,6 +84,9 @@ class Mender:
             return value
         if found == "number" and "integer" in names and value.is_integer():
             return int(value)
+        takes_number = found == "string" and ("integer" in names or "number" in names)
+        if takes_number and type(number := unquoted(value).data) in (int, float):
+            return self._typed(number, wanted, place)
         is_spelled = isinstance(value, int | float) and "string" in names
         if is_spelled and (spelling := self.tree.nearest(place).spelling):
             return spelling

@@ -18,6 +18,13 @@ WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # JSON's numbers. More digits than a float can hold are text.
 NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,307})(\.[0-9]+)?([eE][-+]?[0-9]+)?\Z")
 MERGE_KEY = "<<"
+# What pasting and editors bring in, and the parser's own words would not name.
+HINTS = {
+    "\xa0": "there is a no-break space on this line or the one before",
+    r"(?m)^```": "remove the Markdown fence",
+    r"(?m)^[ \t]*+/[/*]": "a comment starts with #",
+    r"(?m)^ *+\t[ \t]*+[\w-]": "indent with spaces, not tabs",
+}
 
 Place = tuple[str | int, ...]
 
@@ -62,8 +69,7 @@ def parse(source: bytes) -> Tree:
         cause = f"the character U+{error.character:04X} must be an escape, in double quotes"
         raise YamlError(line, cause) from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise YamlError(line, _complaint(error)) from None
+        raise _syntax_error(error, text) from None
 
 
 def _events(text: str) -> Iterator[Any]:
@@ -75,21 +81,25 @@ def _events(text: str) -> Iterator[Any]:
     return iter(yaml.parse(text, yaml.CSafeLoader))
 
 
-def _complaint(error: yaml.MarkedYAMLError) -> str:
-    if "cannot start any token" in str(error.problem):
-        context = "; indent with spaces, not tabs, and quote text that starts with ` @ or %"
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    cause = f"not valid YAML: {error.problem}"
+    # The parser often stumbles only on the line after a mistake.
+    near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    if hint := next((HINTS[sign] for sign in HINTS if re.search(sign, near)), None):
+        cause += f"; {hint}"
+    elif "cannot start any token" in cause:
+        cause += "; quote text that starts with ` @ or %"
     elif error.context_mark:
-        context = f" {error.context} from line {error.context_mark.line + 1}"
-    else:
-        context = ""
-    return f"not valid YAML: {error.problem}{context}"
+        cause += f" {error.context} from line {error.context_mark.line + 1}"
+    return YamlError(line, cause)
 
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
-def _unquoted(text: str, line: int) -> Tree:
+def unquoted(text: str, line: int = 0) -> Tree:
     if (word := text.lower()) in WORDS:
         return Tree(WORDS[word], line, spelling=None if WORDS[word] is None else text)
     if (number := NUMBER.match(text)) and math.isfinite(float(text)):
@@ -144,7 +154,7 @@ class _Builder:
             raise YamlError(line, f"the tag {event.tag!r:.80} is not allowed; quote the value")
         self._count(line, depth, len(event.value) if kind is yaml.ScalarEvent else 0)
         if kind is yaml.ScalarEvent:
-            tree = Tree(event.value, line) if event.style else _unquoted(event.value, line)
+            tree = Tree(event.value, line) if event.style else unquoted(event.value, line)
         elif kind is yaml.MappingStartEvent:
             parts = self._mapping(depth + 1)
             tree = Tree({key: part.data for key, part in parts.items()}, line, parts)

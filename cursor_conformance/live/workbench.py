@@ -109,19 +109,13 @@ class Workbench:
         """What the CLI said before it ended, or nothing if it stayed open."""
         import pexpect
 
-        terminal = pexpect.spawn(
-            str(self.cli),
-            list(argv),
-            cwd=str(place.workspace),
-            env=place.env,
-            encoding="utf-8",
-            codec_errors="replace",
-        )
+        terminal: pexpect.spawn[bytes]
+        terminal = pexpect.spawn(str(self.cli), list(argv), cwd=str(place.workspace), env=place.env)
         # Closing would sleep first, though it ends by force whatever still runs.
         terminal.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
         with closing(terminal), suppress(pexpect.TIMEOUT):
             terminal.expect(pexpect.EOF, timeout=TERMINAL_SECONDS)
-            return str(terminal.before)
+            return (terminal.before or b"").decode(errors="replace")
         return ""
 
 

@@ -82,6 +82,11 @@ def test_merge_keys_mean_what_they_do_in_pyyaml(merging):
         (b'[\n"\\ud83d"]', 2, "half of a surrogate pair"),
         ("a: é\nb: \x1b[0m".encode(), 2, "U\\+001B must be an escape"),
         (b'{"a": 1,\n"b": "caf\xe9"}', 2, "not UTF-8"),
+        ("a:\xa01\nb: 2".encode(), 2, "no-break space"),
+        (b"```yaml\na: 1\n```", 1, "remove the Markdown fence"),
+        (b'{\n  // why\n  "a": 1}', 3, "a comment starts with #"),
+        (b"a:\n\tb: 1", 2, "indent with spaces"),
+        (b"a: @b", 1, "quote text that starts with"),
         (b'{"a": 1\n"b": 2}', 2, "expected ',' or '}'"),
     ],
 )

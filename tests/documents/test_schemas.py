@@ -36,7 +36,7 @@ SAMPLES += 10 * [
     ("script", {"models": "unreachable", "turns": [{"steps": ["hang", {"exit": 1}]}]}),
     ("host", {"name": "a", "command": ["a"], "deadline": 1, "env": {"A": "b"}}),
 ]
-ODD_VALUES = [None, True, 0, 1, -1, 2.0, 0.5, 256, 10**6, "", "x", "../x", [], ["x"], {}, {"x": 1}]
+ODD_VALUES = [None, True, 0, 1, -1, 2.0, 0.5, 256, 10**6, "", "1", "../x", [], ["x"], {}, {"x": 1}]
 
 
 def subschemas(schema):
@@ -54,6 +54,7 @@ def test_a_schema_asks_for_nothing_that_the_loader_would_pass_over(name):
     for schema in subschemas(read_schema(name)):
         assert schema.keys() <= KEYWORDS | ANNOTATIONS
         assert "title" in schema or "pattern" not in schema, "the error quotes the title"
+        assert type(schema.get("const", 1)) is int
         assert all(isinstance(choice, str) for choice in schema.get("enum", ()))
         assert {schema.get(k, 1) for k in ("minItems", "minProperties", "maxProperties")} == {1}
 
@@ -115,6 +116,12 @@ def test_lines_and_spellings_outlast_mended_keys_and_merges(tmp_path):
     assert document.line(("turns", 0, "steps", 1, "exit")) == 5
     first, second = document.data["turns"]
     assert first["steps"] is not second["steps"]
+
+
+def test_a_number_in_quotes_is_one_where_only_a_number_is_due():
+    source = b'{"format": "1", "turns": [{"steps": [{"exit": "3"}, {"say": "3"}]}]}'
+    steps = [{"exit": 3}, {"say": "3"}]
+    assert parsed("a", source, "script").data == {"format": 1, "turns": [{"steps": steps}]}
 
 
 def test_a_key_cannot_steer_the_terminal():
