@@ -14,6 +14,8 @@ import anyio
 
 from reference_backend import Session, Settings, TextDelta, ToolFinished, ToolStarted
 
+TOOL_EVENTS = (ToolStarted, ToolFinished)
+
 
 async def follow(cli: Path, transport: Any) -> int:
     events = 0
@@ -21,7 +23,7 @@ async def follow(cli: Path, transport: Any) -> int:
         async for event in turn:
             if isinstance(event, TextDelta):
                 events += bool(event.text)
-            elif isinstance(event, ToolStarted | ToolFinished):
+            elif isinstance(event, TOOL_EVENTS):
                 events += bool(event.id)
     assert turn.result.ok, turn.result.error
     return events

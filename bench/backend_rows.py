@@ -22,6 +22,7 @@ from reference_backend import Session, TransportName
 HERE = Path(__file__).resolve().parent
 TRANSPORTS: dict[TransportName, str] = {"print": "print mode", "acp": "ACP"}
 SDK = "the ACP SDK's client"
+SDK_TOOL_EVENTS = (acp.schema.ToolCallStart, acp.schema.ToolCallProgress)
 
 
 class SdkClient:
@@ -30,7 +31,7 @@ class SdkClient:
     async def session_update(self, update: object, **_: object) -> None:
         if isinstance(update, acp.schema.AgentMessageChunk):
             self.events += bool(update.content)
-        elif isinstance(update, acp.schema.ToolCallStart | acp.schema.ToolCallProgress):
+        elif isinstance(update, SDK_TOOL_EVENTS):
             self.events += bool(update.tool_call_id)
 
 
@@ -98,11 +99,15 @@ def starts() -> None:
 
 
 def event_rates(kind: str, cli: Path) -> None:
-    """Time for the same number of events. Of a tool call, the SDK makes three and we make two."""
-    jobs = [partial(anyio.run, follow, cli, transport) for transport in TRANSPORTS]
-    jobs.append(partial(anyio.run, sdk_turn, cli))
-    times = medians(*jobs, rounds=5)
-    *ours, theirs = (time / job() * 100_000 for time, job in zip(times, jobs, strict=True))
+    """Time for the same number of events. The SDK counts every update of a tool call as one."""
+    counts: dict[int, int] = {}
+    turns = [*(partial(follow, cli, transport) for transport in TRANSPORTS), partial(sdk_turn, cli)]
+
+    def take(number: int) -> None:
+        counts[number] = anyio.run(turns[number])
+
+    times = medians(*(partial(take, number) for number in range(len(turns))), rounds=3)
+    *ours, theirs = (time / counts[number] * 100_000 for number, time in enumerate(times))
     for name, mine in zip(TRANSPORTS.values(), ours, strict=True):
         what = f"100,000 {kind} events in {name} ({1e8 / mine:,.0f} a second)"
         row(what, mine, f"{SDK} ({1e8 / theirs:,.0f} a second)", theirs, 0.2)
@@ -126,7 +131,7 @@ def growth(few: Path, many: Path) -> None:
 def measure(fake: FakeCursorAgent) -> None:
     short_turns(fake)
     starts()
-    event_rates("text", recorded(fake, "text", [{"say": "word " * 100_000}]))
+    event_rates("text", recorded(fake, "text", [{"say": "word " * 50_000}]))
     Path("note.txt").write_text("one line\n")
     Path(".cursor").mkdir()
     Path(".cursor/cli.json").write_text('{"permissions": {"allow": ["Shell(ls)"], "deny": []}}')

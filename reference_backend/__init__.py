@@ -1,89 +1,43 @@
 """A host for Cursor's CLI, on asyncio or trio. Start with `Session`, or with `blocking`."""
 
-from .broadcasting import Target, broadcast
-from .chat_state import ChatState, Message, ToolRun
-from .config.accounts import Account
-from .errors import ErrorKind, TurnError
-from .events import (
-    Ended,
-    Event,
-    PermissionAnswered,
-    PermissionRequested,
-    PlanProposed,
-    Prompted,
-    Question,
-    QuestionsAsked,
-    Started,
-    TextDelta,
-    ThoughtDelta,
-    Todo,
-    TodosUpdated,
-    ToolFinished,
-    ToolStarted,
-    ToolStatus,
-)
-from .media.description import Description, describe
-from .models.advertised import Model
-from .modes import Mode
-from .plan_usage import PlanUsage, read_plan_usage
-from .probes.doctor import Diagnosis, Finding, diagnose
-from .probes.inspection import Inspection, inspect_cli
-from .probes.model_list import ModelList, list_models
-from .probes.status import Status, read_status
-from .request import McpConfig, Thinking, TurnOptions
-from .result import Result, Usage
-from .session import Session, Turn
-from .settings import Force, Settings
-from .turn.transports import TransportName
+from importlib import import_module
 
-__all__ = [
-    "Account",
-    "ChatState",
-    "Description",
-    "Diagnosis",
-    "Ended",
-    "ErrorKind",
-    "Event",
-    "Finding",
-    "Force",
-    "Inspection",
-    "McpConfig",
-    "Message",
-    "Mode",
-    "Model",
-    "ModelList",
-    "PermissionAnswered",
-    "PermissionRequested",
-    "PlanProposed",
-    "PlanUsage",
-    "Prompted",
-    "Question",
-    "QuestionsAsked",
-    "Result",
-    "Session",
-    "Settings",
-    "Started",
-    "Status",
-    "Target",
-    "TextDelta",
-    "Thinking",
-    "ThoughtDelta",
-    "Todo",
-    "TodosUpdated",
-    "ToolFinished",
-    "ToolRun",
-    "ToolStarted",
-    "ToolStatus",
-    "TransportName",
-    "Turn",
-    "TurnError",
-    "TurnOptions",
-    "Usage",
-    "broadcast",
-    "describe",
-    "diagnose",
-    "inspect_cli",
-    "list_models",
-    "read_plan_usage",
-    "read_status",
-]
+# A name is imported when it is first used, since a short turn takes less time than importing them
+# all. Type checkers read `__init__.pyi`.
+_NAMES = {
+    "broadcasting": "Target broadcast",
+    "chat_state": "ChatState Message ToolRun",
+    "choices": "Mode Thinking Force TransportName",
+    "config.accounts": "Account",
+    "errors": "ErrorKind TurnError",
+    "events": (
+        "Ended Event PermissionAnswered PermissionRequested PlanProposed Prompted Question "
+        "QuestionsAsked Started TextDelta ThoughtDelta Todo TodosUpdated ToolFinished "
+        "ToolStarted ToolStatus"
+    ),
+    "media.description": "Description describe",
+    "models.advertised": "Model",
+    "plan_usage": "PlanUsage read_plan_usage",
+    "probes.doctor": "Diagnosis Finding diagnose",
+    "probes.inspection": "Inspection inspect_cli",
+    "probes.model_list": "ModelList list_models",
+    "probes.status": "Status read_status",
+    "request": "McpConfig TurnOptions",
+    "result": "Result Usage",
+    "session": "Session Turn",
+    "settings": "Settings",
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

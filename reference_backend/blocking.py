@@ -15,6 +15,7 @@ from anyio.from_thread import BlockingPortal, BlockingPortalProvider, start_bloc
 import reference_backend as backend
 
 from . import Event, Mode, Result, Settings, TransportName, TurnOptions
+from .session import whole_result
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,6 +31,7 @@ class Turn:
     def __iter__(self) -> Iterator[Event]:
         while event := self._portal.call(self._next):
             yield event
+            yield from self._turn.arrived()
 
     def cancel(self) -> None:
         """End the turn, from any thread."""
@@ -92,10 +94,8 @@ class Session:
 
     def run(self, prompt: str, **options: Unpack[TurnOptions]) -> Result:
         """Take a turn. A failure is a `Result` too, not an exception."""
-        with self.stream(prompt, **options) as turn:
-            for _ in turn:
-                pass
-        return turn.result
+        with self._entered(self._session.stream(prompt, **options)) as (turn, portal):
+            return portal.call(whole_result, turn)
 
     @contextmanager
     def stream(self, prompt: str, **options: Unpack[TurnOptions]) -> Iterator[Turn]:

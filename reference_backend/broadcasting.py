@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, Unpack
 
+from .choices import TransportName
 from .config.accounts import Account
 from .files import workspace_folder
 from .request import TurnOptions
@@ -12,7 +13,6 @@ from .result import Result
 from .session import Session
 from .settings import Settings
 from .tasks import task_group
-from .turn.transports import TransportName
 
 MOST_TARGETS = 16
 

@@ -12,8 +12,15 @@ from typing import Any
 from . import limits
 
 
-def digest(data: bytes | str) -> str:
-    return hashlib.sha256(os.fsencode(data)).hexdigest()
+def digest(data: bytes | str | Path) -> str:
+    """The same in every locale."""
+    content = data.encode(errors="surrogatepass") if isinstance(data, str) else bytes(data)
+    return hashlib.sha256(content).hexdigest()
+
+
+def unescaped(given: str | Path) -> str:
+    """A path or an argument as text. In the C locale, Python holds its UTF-8 as escaped bytes."""
+    return str(given).encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 def workspace_folder(workspace: str | os.PathLike[str]) -> Path:
@@ -43,11 +50,18 @@ def read_optional(path: Path) -> bytes | None:
 
 
 def replace_file(
-    path: str, data: bytes, *, temporary: str, dir_fd: int | None = None, mode: int | None = 0o600
+    path: str,
+    data: bytes,
+    *,
+    temporary: str,
+    durable: bool,
+    dir_fd: int | None = None,
+    mode: int | None = 0o600,
 ) -> None:
     """Swap in new content. An existing file keeps its mode and owner.
 
-    A new one gets `mode`, or with None what the umask gives.
+    A new one gets `mode`, or with None what the umask gives. `durable` waits for the disk, which
+    takes longer than all the rest; without it, a power cut may leave the file empty.
     """
     old = None
     with suppress(FileNotFoundError):
@@ -64,26 +78,28 @@ def replace_file(
                     os.fchown(descriptor, old.st_uid, old.st_gid)
             if mode is not None:
                 os.fchmod(descriptor, mode)
-            os.fsync(descriptor)
+            if durable:
+                os.fsync(descriptor)
         os.replace(temporary, path, src_dir_fd=dir_fd, dst_dir_fd=dir_fd)
     except BaseException:
         os.unlink(temporary, dir_fd=dir_fd)
         raise
 
 
-def save_bytes(path: Path, data: bytes) -> None:
-    path = path.resolve()
+def save_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    replace_file(str(path), data, temporary=f"{path}.{os.urandom(6).hex()}")
+    replace_file(str(path), data, temporary=f"{path}.{os.urandom(6).hex()}", durable=durable)
 
 
 def save_state(path: Path, value: object) -> None:
-    save_bytes(path, json.dumps(value).encode())
+    """For what the backend can do without."""
+    save_bytes(path, json.dumps(value).encode(), durable=False)
 
 
 def load_state(path: Path) -> Any:
     """What `save_state` wrote, or None for a file that is missing or damaged."""
     try:
         return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, RecursionError, ValueError):
         return None

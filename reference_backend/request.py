@@ -4,14 +4,12 @@ import os
 import re
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict, get_args
+from typing import Any, TypedDict
 
 from . import limits
+from .choices import THINKING_LEVELS, Thinking
 from .errors import invalid
 from .events import PermissionRequested, PlanProposed, QuestionsAsked
-
-Thinking = Literal["off", "low", "medium", "high", "xhigh"]
-THINKING_LEVELS: tuple[Thinking, ...] = get_args(Thinking)
 
 PermissionHandler = Callable[[PermissionRequested], Awaitable[bool]]
 PlanHandler = Callable[[PlanProposed], Awaitable[bool]]
@@ -95,9 +93,9 @@ def _check_functions(functions: Sequence[Function]) -> None:
 def _check_text(name: str, text: object) -> None:
     if not isinstance(text, str):
         raise invalid(f"{name} must be a string, not {type(text).__name__}")
-    try:
-        size = len(text.encode())
-    except UnicodeEncodeError as error:
-        raise invalid(f"{name} is not valid Unicode at character {error.start}") from None
-    if size > limits.PROMPT_BYTES:
+    if len(text.encode(errors="replace")) > limits.PROMPT_BYTES:
         raise invalid(f"{name} is larger than {limits.PROMPT_BYTES // limits.MIB} MiB")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise invalid(f"{name} is not valid Unicode (UTF-8) at character {error.start}") from None

@@ -26,6 +26,7 @@ class Result:
     model: str | None
     usage: Usage | None
     tools: tuple[ToolFinished, ...]
+    """Every call. After `stream`, which has given them all as events, only the last 1,000."""
     error: TurnError | None
 
     @property

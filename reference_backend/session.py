@@ -1,18 +1,18 @@
 """The caller's side of a conversation: start a turn, follow it, cancel it."""
 
-import math
 import os
-from collections.abc import AsyncIterator
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from typing import Any, Self, Unpack
 
 import anyio
-from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
+from .choices import MODES, Mode, TransportName
 from .errors import ErrorKind, TurnError, as_turn_error
-from .events import Ended, Event, Prompted
+from .events import Ended, Event, Prompted, ToolFinished
 from .files import workspace_folder
-from .modes import MODES, Mode
 from .process.causes import quoting
 from .request import Request, TurnOptions
 from .result import Result
@@ -21,7 +21,7 @@ from .tasks import task_group
 from .turn import nesting
 from .turn.conversation import Conversation
 from .turn.progress import Progress
-from .turn.transports import TransportName, make_transport
+from .turn.transports import make_transport
 
 _WAITS_FOR_ITSELF = (
     "this session's turn is waiting for the function or handler that started this one; "
@@ -32,8 +32,10 @@ _WAITS_FOR_ITSELF = (
 class Turn:
     """A running turn. Iterate over it for its events, then read `result`."""
 
-    def __init__(self, events: MemoryObjectReceiveStream[Event]) -> None:
-        self._events = events
+    def __init__(self) -> None:
+        # Unbounded, so that a slow reader can neither stall the CLI nor delay the cleaning up.
+        self._events: deque[Event] = deque()
+        self._arrival = anyio.Event()
         self._scope = anyio.CancelScope()
         self._result: Result | None = None
 
@@ -42,10 +44,16 @@ class Turn:
 
     async def __anext__(self) -> Event:
         # A trip through the event loop for each event would cost more than decoding it.
-        try:
-            return self._events.receive_nowait()
-        except (anyio.WouldBlock, anyio.EndOfStream):
-            return await anext(self._events)
+        while not self._events:
+            if self._result:
+                raise StopAsyncIteration
+            await self._arrival.wait()
+        return self._events.popleft()
+
+    def arrived(self) -> Iterator[Event]:
+        """Take the events that need no waiting. The reader may be in another thread."""
+        while self._events:
+            yield self._events.popleft()
 
     def cancel(self) -> None:
         """End the turn. Unless it has succeeded already, its error is `cancelled`."""
@@ -56,6 +64,18 @@ class Turn:
         if self._result is None:
             raise RuntimeError("the turn is still running: read its events to the end first")
         return self._result
+
+    def _deliver(self, event: Event) -> None:
+        if not self._events:
+            self._arrival.set()
+            self._arrival = anyio.Event()
+        self._events.append(event)
+
+
+async def whole_result(turn: Turn) -> Result:
+    """For a caller who sees no events, and so needs every tool call in the result."""
+    tools = [event async for event in turn if isinstance(event, ToolFinished)]
+    return replace(turn.result, tools=tuple(tools))
 
 
 class Session:
@@ -109,23 +129,18 @@ class Session:
     async def run(self, prompt: str, **options: Unpack[TurnOptions]) -> Result:
         """Take a turn. A failure is a `Result` too, not an exception."""
         async with self.stream(prompt, **options) as turn:
-            async for _ in turn:
-                pass
-        return turn.result
+            return await whole_result(turn)
 
     @asynccontextmanager
     async def stream(self, prompt: str, **options: Unpack[TurnOptions]) -> AsyncIterator[Turn]:
         """Take a turn and follow it. Leaving the block ends the turn, and cleans up after it."""
         request = Request(prompt, **options)
-        # Unbounded, so that a slow reader can neither stall the CLI nor delay the cleaning up.
-        send, receive = anyio.create_memory_object_stream[Event](math.inf)
-        turn = Turn(receive)
-        with send, receive:
-            async with task_group() as tasks:
-                self._turns.add(turn)
-                tasks.start_soon(self._perform, turn, request, self.settings, send)
-                yield turn
-                turn.cancel()
+        turn = Turn()
+        async with task_group() as tasks:
+            self._turns.add(turn)
+            tasks.start_soon(self._perform, turn, request, self.settings)
+            yield turn
+            turn.cancel()
 
     async def _end_turns(self) -> None:
         self.cancel()
@@ -133,10 +148,8 @@ class Session:
             async with self._one_at_a_time:
                 pass
 
-    async def _perform(
-        self, turn: Turn, request: Request, settings: Settings, send: MemoryObjectSendStream[Event]
-    ) -> None:
-        progress = Progress(send.send_nowait)
+    async def _perform(self, turn: Turn, request: Request, settings: Settings) -> None:
+        progress = Progress(turn._deliver)
         progress.emit(Prompted(request.prompt))
         failure = TurnError(ErrorKind.CANCELLED, "the turn was cancelled")
         try:
@@ -156,4 +169,3 @@ class Session:
             turn._result = progress.finish(None if lost else self.id, failure)
             progress.emit(Ended(turn._result.text, turn._result.error))
             self._turns.discard(turn)
-            send.close()

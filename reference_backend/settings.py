@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from . import limits
+from .choices import FORCE_MODES, Force
 from .config.accounts import Account, account_environment
-from .config.configuration import FORCE_MODES, Configuration, Force
+from .config.configuration import Configuration
 from .config.extra_args import split_mcp_args
 from .environment import Environment
-
-__all__ = ["FORCE_MODES", "Force", "Settings"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """What is left None or empty comes from the configuration file."""
+    """What is left None comes from the configuration file."""
 
     command: str | os.PathLike[str] | None = None
     force: Force | None = None
@@ -25,7 +24,7 @@ class Settings:
     trust_hooks: bool = False
     deny_plugin_mcps: bool | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
-    extra_args: Sequence[str] = field(default=(), repr=False)
+    extra_args: Sequence[str] | None = field(default=None, repr=False)
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Added to the CLI's environment after ambient credentials have been cleared from it."""
     queue_timeout: float = limits.QUEUE_SECONDS
@@ -67,7 +66,7 @@ class Settings:
             force=self.force or file.force,
             deny_plugin_mcps=file.deny_plugin_mcps if deny is None else deny,
             aliases={**file.aliases, **self.aliases},
-            extra_args=self.extra_args or file.extra_args,
+            extra_args=file.extra_args if self.extra_args is None else self.extra_args,
             account=account,
             key_variables=tuple(dict.fromkeys([*self.key_variables, *file.key_variables])),
         )
@@ -82,7 +81,12 @@ class Settings:
     @property
     def cli_args(self) -> list[str]:
         """The extra arguments, less those that the tool bridge takes."""
-        return split_mcp_args(self.extra_args)[0]
+        return split_mcp_args(self.extra_args or ())[0]
+
+    @property
+    def mcp_args(self) -> list[str]:
+        """The MCP configs that the extra arguments name."""
+        return split_mcp_args(self.extra_args or ())[1]
 
     def force_for(self, *, read_only: bool) -> Force:
         """Settle the policy for one turn. What stays `auto` follows the user's Cursor settings."""

@@ -3,15 +3,17 @@
 import signal
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import anyio
-from anyio.abc import TaskGroup
+
+if TYPE_CHECKING:
+    from anyio.abc import TaskGroup
 
 _T = TypeVar("_T")
 
 
-def task_group() -> AbstractAsyncContextManager[TaskGroup]:
+def task_group() -> AbstractAsyncContextManager["TaskGroup"]:
     return ungrouped(anyio.create_task_group())
 
 
@@ -31,7 +33,7 @@ async def ungrouped(manager: AbstractAsyncContextManager[_T]) -> AsyncIterator[_
 
 @asynccontextmanager
 async def on_stop_signal(handler: Callable[[], None]) -> AsyncIterator[None]:
-    """Call `handler` instead of dying. The CLI has its own session, so it would outlive us."""
+    """Call `handler` instead of dying. The workspace has to be restored first."""
 
     async def listen() -> None:
         async for _ in received:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import anyio
+
 from .. import limits
+from ..choices import CLI_MODES, Mode
 from ..errors import ErrorKind, TurnError
+from ..files import unescaped
 from ..models.advertised import Offer
-from ..modes import CLI_MODES, Mode
 from ..process.causes import explain
 from ..process.wire import Json, mapping, mappings, string
 from ..settings import Settings
@@ -22,6 +25,7 @@ from .rpc import (
 
 _PROTOCOL_VERSION = 1
 _LOGIN_METHOD = "cursor_login"
+_HISTORY = ("user_message_chunk", "agent_message_chunk", "agent_thought_chunk", "tool_call")
 
 
 class Agent:
@@ -33,7 +37,10 @@ class Agent:
         self.offer = Offer({})
         self.default_model: str | None = None
         """What was selected when the session opened."""
+        self.owes_history = False
+        """It has loaded the chat, and has replayed nothing of it so far."""
         self._initialized: Json = {}
+        self._replayed = 0
 
     @property
     def takes_images(self) -> bool:
@@ -70,12 +77,16 @@ class Agent:
         """Return why the agent cannot, if it cannot."""
         if not self._capabilities.get("loadSession"):
             return "the agent cannot load chats"
+        self.connection.on_update = self._count_replayed
         try:
             self._enter(session_id, await self._open("session/load", cwd, sessionId=session_id))
         except RpcError as error:
             if error.code not in (INVALID_PARAMS, RESOURCE_NOT_FOUND, METHOD_NOT_FOUND):
                 raise
             return self.failure(error).message
+        if not self._replayed:
+            await self._wait_for_quiet()
+        self.owes_history = not self._replayed
         return None
 
     async def log_in(self, refusal: RpcError) -> None:
@@ -109,7 +120,18 @@ class Agent:
         return mapping(self._initialized.get("agentCapabilities"))
 
     async def _open(self, method: str, cwd: Path, **params: object) -> Json:
-        return await self.call(method, **params, cwd=str(cwd), mcpServers=self.servers)
+        return await self.call(method, **params, cwd=unescaped(cwd), mcpServers=self.servers)
+
+    def _count_replayed(self, params: Json) -> None:
+        self._replayed += mapping(params.get("update")).get("sessionUpdate") in _HISTORY
+
+    async def _wait_for_quiet(self) -> None:
+        """History should come before the answer. After it, nothing would tell it from a reply."""
+        with anyio.move_on_after(self.settings.startup_timeout):
+            seen = -1
+            while seen < self._replayed:
+                seen = self._replayed
+                await anyio.sleep(limits.QUIET_SECONDS)
 
     def _enter(self, session_id: str, answer: Json) -> None:
         self.session_id = session_id

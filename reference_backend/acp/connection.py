@@ -80,7 +80,7 @@ class Connection:
                 )
                 self.has_died = True
                 self.rpc.close()
-                ending = unfinished(status, self.rpc.dropped_lines)
+                ending = unfinished(status)
                 failure = explain(self._output, self.environment, ending)
         except TurnError as error:
             failure = error

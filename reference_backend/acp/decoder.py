@@ -25,10 +25,13 @@ class Decoder:
         self._progress = progress
         self._emit = progress.emit
         self._text = Segments()
-        self._tools: dict[str, ToolCall] = {}
+        self._user_texts: list[str] = []
+        self._open_tools: dict[str, ToolCall] = {}
 
     def update(self, update: Json) -> None:
         match update.get("sessionUpdate"):
+            case "tool_call_update" | "tool_call":
+                self._update_tool(update)
             case "agent_message_chunk":
                 if text := block_text(update.get("content")):
                     self._release()
@@ -39,19 +42,23 @@ class Decoder:
             case "agent_thought_chunk":
                 if text := block_text(update.get("content")):
                     self._emit(ThoughtDelta(text))
-            case "tool_call" | "tool_call_update":
-                self._update_tool(update)
+            case "user_message_chunk":
+                self._user_texts.append(block_text(update.get("content")))
             case "plan":
                 self._emit(TodosUpdated(todos(update.get("entries")), merge=False))
 
     def tool(self, call_id: str) -> ToolCall | None:
         """A call that the agent is asking about, and that the caller should know of by now."""
-        if (call := self._tools.get(call_id)) and not call.announced:
+        if (call := self._open_tools.get(call_id)) and not call.announced:
             self._emit(call.start())
         return call
 
+    def heard_other_than(self, prompt: str) -> bool:
+        """An agent may echo the prompt. Any other words of the user's are replayed history."""
+        return any(text not in prompt for text in self._user_texts)
+
     def close(self) -> None:
-        for call_id in self._tools:
+        for call_id in self._open_tools:
             self.tool(call_id)
 
     def settle(self, result: Json) -> TurnError | None:
@@ -73,22 +80,21 @@ class Decoder:
 
     def _update_tool(self, update: Json) -> None:
         call_id = string(update.get("toolCallId"))
-        is_new = call_id not in self._tools
-        if is_new:
+        call = self._open_tools.get(call_id)
+        is_new = call is None
+        if call is None:
             if update["sessionUpdate"] != "tool_call":
-                return  # What is left of a call from an earlier turn.
+                return  # What is left of a call that has ended.
             self._release()
             self._text.end_segment()
-            self._tools[call_id] = ToolCall(call_id)
-        call = self._tools[call_id]
-        if call.finished:
-            return
+            call = self._open_tools[call_id] = ToolCall(call_id)
         call.merge(update)
         status = call.fields.get("status", "pending")
         # The arguments often come only with the next update.
         if not call.announced and (call.arguments or not is_new or status != "pending"):
             self._emit(call.start())
         if status in ("completed", "failed"):
+            del self._open_tools[call_id]
             self._emit(call.finish())
 
 

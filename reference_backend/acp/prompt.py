@@ -6,6 +6,7 @@ from pathlib import PurePath
 import anyio
 
 from .. import limits
+from ..errors import ErrorKind, TurnError
 from ..path_gate import PathGate
 from ..process.causes import explain
 from ..process.wire import Json, mapping
@@ -23,6 +24,7 @@ async def run_prompt(agent: Agent, gate: PathGate, launch: Launch, progress: Pro
     connection, session = agent.connection, agent.session_id
     between_turns = connection.on_request, connection.on_update
     decoder = Decoder(progress)
+    owed_history, agent.owes_history = agent.owes_history, False
     refusal = f"this turn is in {launch.mode} mode" if launch.read_only else None
 
     def on_update(params: Json) -> None:
@@ -51,7 +53,10 @@ async def run_prompt(agent: Agent, gate: PathGate, launch: Launch, progress: Pro
             raise
         finally:
             leave()
-    if failure := decoder.settle(await call.result()):
+    result = await call.result()
+    if owed_history and decoder.heard_other_than(launch.prompt):
+        raise TurnError(ErrorKind.BAD_REPLY, "the agent replayed the chat's history into its reply")
+    if failure := decoder.settle(result):
         raise explain(decoder.reported_error, launch.environment, failure)
 
 

@@ -1,13 +1,11 @@
 """JSON-RPC 2.0, one message a line. Bytes in, bytes and callbacks out."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 
-from .. import limits
-from ..process.buffers import Lines, Tail
-from ..process.wire import Json, mapping, parse_line, string
+from ..process.wire import Json, Messages, mapping, string
 
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
@@ -41,18 +39,13 @@ class Rpc:
         on_request: Callable[[Incoming], None],
         on_notification: Callable[[str, Json], None],
     ) -> None:
-        self.noise = Tail(limits.STDERR_BYTES)
-        """Lines of plain text, which may explain a failure."""
+        self._messages = Messages()
+        self.noise = self._messages.noise
         self._send = send
         self._on_request = on_request
         self._on_notification = on_notification
-        self._lines = Lines(limits.LINE_BYTES)
         self._ids = count(1)
         self._pending: dict[int, Callable[[Answer], None]] = {}
-
-    @property
-    def dropped_lines(self) -> int:
-        return self._lines.dropped
 
     def request(self, method: str, params: Json, on_answer: Callable[[Answer], None]) -> None:
         """`on_answer` runs before any later message is looked at."""
@@ -70,14 +63,13 @@ class Rpc:
             self._write(id=request.id, result=answer)
 
     def feed(self, data: bytes) -> None:
-        self._receive(self._lines.feed(data))
+        self._receive(self._messages.feed(data))
 
     def close(self) -> None:
-        self._receive(self._lines.close())
+        self._receive(self._messages.close())
 
-    def _receive(self, lines: list[bytes]) -> None:
-        for line in lines:
-            message = mapping(parse_line(line, self.noise))
+    def _receive(self, messages: Iterable[Json]) -> None:
+        for message in messages:
             # The agent numbers its own requests, from 0, so an id alone says nothing.
             if "method" in message:
                 method, params = string(message["method"]), mapping(message.get("params"))

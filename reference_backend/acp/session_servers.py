@@ -10,12 +10,8 @@ import anyio
 
 from .. import limits
 from ..bridge import witness
-from ..bridge.servers import Server, Stdio, session_entries
+from ..bridge.servers import Server, ServersIgnored, Stdio, session_entries
 from .agent import Agent
-
-
-class ServersIgnored(Exception):
-    """No prompt has been sent, so the turn can be taken again with the servers in a file."""
 
 
 @asynccontextmanager

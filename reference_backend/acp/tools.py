@@ -24,13 +24,14 @@ class ToolCall:
     id: str
     fields: Json = field(default_factory=dict)
     announced: bool = False
-    finished: bool = False
     allowed: bool | None = None
     """Our answer, if the agent asked."""
     name: str = "unknown"
 
     def merge(self, update: Json) -> None:
-        self.fields.update({key: value for key, value in update.items() if value is not None})
+        for key, value in update.items():
+            if value is not None:
+                self.fields[key] = value
         if not self.announced:
             self.name = self._name()
 
@@ -48,27 +49,26 @@ class ToolCall:
         return ToolStarted(self.id, self.name, self.arguments)
 
     def finish(self) -> ToolFinished:
-        self.finished = True
         status, reason = self._outcome()
         return ToolFinished(self.id, self.name, status, reason[: limits.CAUSE_CHARACTERS])
 
     def _name(self) -> str:
-        kind, title = string(self.fields.get("kind")), string(self.fields.get("title"))
-        name = string(self.arguments.get("_toolName"))
+        kind, name = string(self.fields.get("kind")), string(self.arguments.get("_toolName"))
         if not name and kind in ("search", "other"):
+            title = string(self.fields.get("title"))
             name = next((n for start, n in _NAMES_BY_TITLE.items() if title.startswith(start)), "")
         name = name or kind or "unknown"
         return _NAMES.get(name, name)
 
     def _outcome(self) -> tuple[ToolStatus, str]:
         output = self.fields.get("rawOutput")
-        match output:
-            case {"rejected": True} | {"permissionDenied": True}:
-                return "refused", string(mapping(output).get("reason")) or "rejected"
-            case {"error": error} if error:
-                return "refused" if is_refusal(str(error)) else "failed", str(error)
-            case {"exitCode": int(code)} if code:
-                return "failed", f"exit status {code}"
+        details = mapping(output)
+        if details.get("rejected") is True or details.get("permissionDenied") is True:
+            return "refused", string(details.get("reason")) or "rejected"
+        if error := details.get("error"):
+            return "refused" if is_refusal(str(error)) else "failed", str(error)
+        if (code := details.get("exitCode")) and isinstance(code, int):
+            return "failed", f"exit status {code}"
         failed = self.fields.get("status") == "failed"
         silent = output is None and not self.fields.get("content")
         if self.allowed is False and (silent or failed):

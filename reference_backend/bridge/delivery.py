@@ -67,7 +67,7 @@ class Delivery:
         brought = parse_servers(original(PROJECT_SERVERS), str(path))[1]
         self._refuse_clash(brought, path)
         # Whether force loads a server with no approval is unknown, so it is not left to the CLI.
-        approved = read_stamps(approvals_file(self._user_home, folder))
+        approved = set(read_stamps(approvals_file(self._user_home, folder)))
         withheld = [
             n for n, e in brought.items() if is_forced and stamp(folder, n, e) not in approved
         ]
@@ -81,7 +81,7 @@ class Delivery:
         if not (self._entries or environment.account):
             return
         # The CLI rewrites the whole list each time, so turns that share it go one by one.
-        lock = environment.state_dir / "staging" / f"approvals-{digest(str(self._root))[:2]}.lock"
+        lock = environment.state_dir / "staging" / f"approvals-{digest(self._root)[:2]}.lock"
         async with awaited_gate(lock):
             if environment.account:
                 self._mirror_users_choices()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..config.documents import Node
-from ..config.extra_args import is_inline, split_mcp_args
+from ..config.extra_args import is_inline
 from ..environment import Environment
 from ..request import McpConfig
 from ..settings import Settings
@@ -29,7 +29,7 @@ def configured_servers(
     reserved: Sequence[str] = (),
 ) -> dict[str, Server]:
     """Those that the extra arguments name, and those of the turn's own `config`."""
-    configs: list[McpConfig] = [*split_mcp_args(settings.extra_args)[1]]
+    configs: list[McpConfig] = [*settings.mcp_args]
     if config is not None:
         configs.append(config)
     folders = {"workspaceFolder": str(workspace), "userHome": str(user.home)}

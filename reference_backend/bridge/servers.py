@@ -27,6 +27,10 @@ class Remote:
 Server = Stdio | Remote
 
 
+class ServersIgnored(Exception):
+    """No prompt has been sent, so the turn can be taken again with the servers in a file."""
+
+
 def file_entries(servers: Mapping[str, Server]) -> tuple[dict[str, Any], dict[str, str]]:
     """Entries for `mcp.json`, and the variables that hold whatever might be a secret."""
     variables: dict[str, str] = {}

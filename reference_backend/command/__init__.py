@@ -1,4 +1,7 @@
-"""The `cursor-backend` command."""
+"""The `cursor-backend` command.
+
+Its modules reach the library as `backend.NAME`, so that a command loads only what it runs.
+"""
 
 import sys
 from contextlib import suppress
@@ -6,6 +9,7 @@ from typing import Any
 
 import click
 
+from ..collector import collect_seldom
 from . import broadcast, describe, doctor, models, run, status, usage
 from .output import note
 
@@ -43,3 +47,4 @@ def main() -> None:
     Every command takes --json. It exits with 0 if all holds, 1 for a finding or a failed turn, and
     2 for wrong use.
     """
+    collect_seldom()

@@ -9,7 +9,9 @@ from typing import Any
 
 import click
 
-from .. import Result, TurnError, broadcasting
+import reference_backend as backend
+
+from .. import TurnError
 from . import options
 from .columns import side_by_side
 from .output import error_line, exit_status, note, show
@@ -17,8 +19,10 @@ from .running import CANCELLED, complete, stoppable
 
 
 def _name_targets(_: click.Context, __: click.Parameter, targets: tuple[str, ...]) -> list[str]:
+    from ..broadcasting import named_targets
+
     try:
-        return list(broadcasting.named_targets(targets))
+        return list(named_targets(targets))
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
 
@@ -45,15 +49,15 @@ def broadcast(prompt: str | None, targets: list[str], as_json: bool, **flags: An
 
     The turns are read-only. Without PROMPT, the prompt is read from standard input.
     """
-    results = dict.fromkeys(targets, Result("", None, None, None, (), CANCELLED))
+    results = dict.fromkeys(targets, backend.Result("", None, None, None, (), CANCELLED))
 
-    def arrived(name: str, result: Result) -> None:
+    def arrived(name: str, result: backend.Result) -> None:
         results[name] = result
         if sys.stderr and sys.stderr.isatty():
             note(f"{name} {'answered' if result.ok else 'failed'}")
 
     ask = partial(
-        broadcasting.broadcast,
+        backend.broadcast,
         options.prompt_or_stdin(prompt),
         targets,
         workspace=flags["workspace"],
@@ -74,7 +78,7 @@ def broadcast(prompt: str | None, targets: list[str], as_json: bool, **flags: An
     sys.exit(statuses.pop() if len(statuses) == 1 else 1)
 
 
-def _render(results: Mapping[str, Result]) -> str:
+def _render(results: Mapping[str, "backend.Result"]) -> str:
     texts = {
         name: f"{each.text}\n\n{error_line(each.error)}".lstrip() if each.error else each.text
         for name, each in results.items()

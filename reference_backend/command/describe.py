@@ -6,8 +6,12 @@ from typing import Any, BinaryIO
 
 import click
 
+import reference_backend as backend
+
 from .. import limits
-from ..media import description
+from ..config.documents import parse_json
+from ..files import unescaped
+from ..media import defaults
 from . import options
 from .output import finish
 from .running import complete, stoppable
@@ -17,9 +21,9 @@ def _parse_schema(_: click.Context, __: click.Parameter, file: BinaryIO | None) 
     if file is None:
         return None
     try:
-        schema = json.loads(file.read(limits.CONFIG_BYTES))
-    except (OSError, RecursionError, ValueError) as error:
-        raise click.BadParameter(f"it cannot be read as JSON: {error}") from None
+        schema = parse_json(file.read(limits.CONFIG_BYTES + 1))
+    except ValueError as error:
+        raise click.BadParameter(f"it {error}") from None
     if not isinstance(schema, dict):
         raise click.BadParameter("it is not a JSON object")
     return schema
@@ -27,9 +31,7 @@ def _parse_schema(_: click.Context, __: click.Parameter, file: BinaryIO | None) 
 
 @click.command()
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
-@click.option(
-    "--prompt", default=description.PROMPT, help="What to ask, in place of a description."
-)
+@click.option("--prompt", default=defaults.PROMPT, help="What to ask, in place of a description.")
 @click.option(
     "--schema",
     type=click.File("rb"),
@@ -37,7 +39,7 @@ def _parse_schema(_: click.Context, __: click.Parameter, file: BinaryIO | None) 
     help="Print data that fits this JSON Schema.",
 )
 @options.model
-@options.timeout(description.SECONDS)
+@options.timeout(defaults.SECONDS)
 @options.transport
 @options.cli
 @options.common
@@ -48,7 +50,7 @@ def describe(images: tuple[str, ...], prompt: str, as_json: bool, **flags: Any) 
     """
     given = {name: flags[name] for name in ("schema", "model", "timeout", "transport")}
     work = partial(
-        description.describe, images, prompt, settings=options.settings_of(flags), **given
+        backend.describe, images, unescaped(prompt), settings=options.settings_of(flags), **given
     )
     found = complete(stoppable(work), as_json=as_json)
     text = found.text if flags["schema"] is None else json.dumps(found.data, indent=2)

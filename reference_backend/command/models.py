@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from .. import list_models
+import reference_backend as backend
+
 from . import options
 from .output import finish
 from .running import complete, stoppable
@@ -19,5 +20,7 @@ def models(as_json: bool, **flags: Any) -> None:
 
     A live id is in your account's list. A known one is built in, and the account may lack it.
     """
-    found = complete(stoppable(partial(list_models, options.settings_of(flags))), as_json=as_json)
+    found = complete(
+        stoppable(partial(backend.list_models, options.settings_of(flags))), as_json=as_json
+    )
     finish(found.to_json(), found.render(), found.error, as_json=as_json)

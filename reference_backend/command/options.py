@@ -2,6 +2,7 @@
 
 import os
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
@@ -9,10 +10,11 @@ from typing import Any, BinaryIO, TypeVar, cast
 
 import click
 
-from .. import Settings, TurnError, TurnOptions, limits
-from ..files import workspace_folder
-from ..request import THINKING_LEVELS
-from ..turn.transports import TRANSPORTS
+import reference_backend as backend
+
+from .. import TurnError, limits
+from ..choices import THINKING_LEVELS, TRANSPORTS
+from ..files import unescaped, workspace_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -104,18 +106,20 @@ turn = _together(
 )
 
 
-def settings_of(flags: Flags) -> Settings:
+def settings_of(flags: Flags) -> "backend.Settings":
     """A flag that was not given is left out, so that the configuration file decides."""
-    names = {field.name for field in fields(Settings)}
-    given = {name: value for name, value in flags.items() if name in names and value is not None}
+    names = {field.name for field in fields(backend.Settings)}
+    given = {
+        name: value for name, value in flags.items() if name in names and value not in (None, ())
+    }
     env = {name: os.environ[name] for name in flags.get("keep_env", ()) if name in os.environ}
-    settings = Settings(env=env, **given)
+    settings = backend.Settings(env=env, **given)
     if flags["account"] is not None:
         _check_account(flags["account"], settings)
     return settings
 
 
-def _check_account(name: str, settings: Settings) -> None:
+def _check_account(name: str, settings: "backend.Settings") -> None:
     """Also an empty name, as from an unset variable, which must not mean the stored login."""
     with suppress(TurnError):  # A broken file is for the command itself to report.
         file = settings.configuration()
@@ -124,24 +128,26 @@ def _check_account(name: str, settings: Settings) -> None:
             raise click.UsageError(f"no account {name!r} is in {file.path}; it has {known}")
 
 
-def turn_options(flags: Flags) -> TurnOptions:
-    options = {name: value for name, value in flags.items() if name in TurnOptions.__annotations__}
+def turn_options(flags: Flags) -> "backend.TurnOptions":
+    names = backend.TurnOptions.__annotations__
+    options = {name: value for name, value in flags.items() if name in names}
     if file := flags["system_prompt_file"]:
         options["system_prompt"] = _read_text(file)
-    return cast(TurnOptions, options)
+    return cast(backend.TurnOptions, options)
 
 
 def prompt_or_stdin(prompt: str | None) -> str:
     if prompt is not None:
-        return prompt
+        return unescaped(prompt)
     if sys.stdin is None or sys.stdin.isatty():
         raise click.UsageError("give a prompt, as an argument or on standard input")
     return _read_text(sys.stdin.buffer)
 
 
 def _read_text(file: BinaryIO) -> str:
-    """Bytes that are not UTF-8, or one byte too many, are kept for the turn to refuse."""
+    """Bytes that are not UTF-8, or too many of them, are kept for the turn to refuse."""
     try:
-        return file.read(limits.PROMPT_BYTES + 1).decode(errors="surrogateescape")
+        data = file.read(len(BOM_UTF8) + limits.PROMPT_BYTES + 1)
     except OSError as error:
         raise click.UsageError(f"cannot read {file.name}: {error}") from None
+    return data.decode("utf-8-sig", errors="surrogateescape")

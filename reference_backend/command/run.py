@@ -1,15 +1,16 @@
 """`cursor-backend run`."""
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 import anyio
 import click
 
-from .. import PlanProposed, Result, Session, TextDelta, ToolFinished, TurnOptions
+import reference_backend as backend
+
+from ..choices import FORCE_MODES, MODES
 from ..config.extra_args import is_inline
-from ..modes import MODES
-from ..settings import FORCE_MODES
 from ..tasks import on_stop_signal
 from . import options
 from .output import finish, note, write
@@ -69,8 +70,8 @@ def run(prompt: str | None, as_json: bool, **flags: Any) -> None:
     """
     text, turn = options.prompt_or_stdin(prompt), options.turn_options(flags)
 
-    async def take_turn() -> Result:
-        session = Session(
+    async def take_turn() -> backend.Result:
+        session = backend.Session(
             flags["workspace"],
             options.settings_of(flags),
             resume=flags["resume"],
@@ -85,20 +86,26 @@ def run(prompt: str | None, as_json: bool, **flags: Any) -> None:
     finish(result.to_json(), "", result.error, as_json=as_json)
 
 
-async def _follow(session: Session, prompt: str, options: TurnOptions, *, show: bool) -> Result:
-    # In a thread, so that a reader who has stopped cannot stop the deadline too.
-    in_thread = anyio.to_thread.run_sync
+async def _follow(
+    session: "backend.Session", prompt: str, options: "backend.TurnOptions", *, show: bool
+) -> "backend.Result":
     streamed = []
+
+    def tell(events: Iterable[backend.Event]) -> None:
+        for event in events:
+            match event:
+                case backend.TextDelta() if show:
+                    streamed.append(event.text)
+                    write(sys.stdout, event.text)
+                case backend.PlanProposed():
+                    note(f"the agent proposes a plan:\n{event.text}")
+                case backend.ToolFinished(status="refused"):
+                    note(f"a {event.name} call was refused: {event.reason}")
+
     async with on_stop_signal(session.cancel), session.stream(prompt, **options) as turn:
         async for event in turn:
-            match event:
-                case TextDelta() if show:
-                    streamed.append(event.text)
-                    await in_thread(write, sys.stdout, event.text)
-                case PlanProposed():
-                    await in_thread(note, f"the agent proposes a plan:\n{event.text}")
-                case ToolFinished(status="refused"):
-                    await in_thread(note, f"a {event.name} call was refused: {event.reason}")
+            # In a thread, so that a reader who has stopped cannot stop the deadline too.
+            await anyio.to_thread.run_sync(tell, [event, *turn.arrived()])
     if streamed and not streamed[-1].endswith("\n"):
         write(sys.stdout, "\n")
     if show and "".join(streamed) != turn.result.text:

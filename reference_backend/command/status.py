@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from .. import read_status
+import reference_backend as backend
+
 from . import options
 from .output import finish
 from .running import complete, stoppable
@@ -16,5 +17,7 @@ from .running import complete, stoppable
 @options.common
 def status(as_json: bool, **flags: Any) -> None:
     """Say whether the CLI is installed and logged in."""
-    found = complete(stoppable(partial(read_status, options.settings_of(flags))), as_json=as_json)
+    found = complete(
+        stoppable(partial(backend.read_status, options.settings_of(flags))), as_json=as_json
+    )
     finish(found.to_json(), found.render(), found.error, as_json=as_json)

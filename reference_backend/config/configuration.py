@@ -6,18 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal, Self, get_args
+from typing import Self
 
 from .. import limits
+from ..choices import FORCE_MODES, Force
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
 from ..files import read_regular
 from .accounts import Account, check_name
 from .documents import Node
 from .extra_args import anchored
-
-Force = Literal["auto", "always", "never"]
-FORCE_MODES: tuple[Force, ...] = get_args(Force)
 
 _KEYS = ("command", "force", "denyPluginMcps", "modelAliases", "extraArgs", "accounts")
 _VARIABLE, _FILE = "apiKeyEnv", "apiKeyFile"

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import ErrorKind, TurnError
 from ..files import read_optional
+from .documents import parse_json
 
 Rules = dict[str, list[str]]
 """The rules under "allow" and under "deny"."""
@@ -41,9 +42,9 @@ def render(document: dict[str, Any]) -> bytes:
 
 def _parse(data: bytes, name: str, key: str) -> tuple[dict[str, Any], dict[str, Any]]:
     try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise _bad(name, f"it is not valid JSON ({error})") from None
+        document = parse_json(data)
+    except ValueError as error:
+        raise _bad(name, f"it {error}") from None
     if not isinstance(document, dict):
         raise _bad(name, "it is not a JSON object")
     section = document.get(key, {})

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -12,7 +12,44 @@ from ..errors import ErrorKind, TurnError
 from ..files import read_regular
 
 _T = TypeVar("_T")
+_Pairs = list[tuple[str, Any]]
+_NESTS = (dict, list)
+_TOO_DEEP = f"is nested more than {limits.CONFIG_DEPTH} levels deep"
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list"}
+
+
+def parse_json(data: bytes | str, make_object: Callable[[_Pairs], object] | None = None) -> Any:
+    """Raises `ValueError`, whose text follows the file's name in a message."""
+    if len(data) > limits.CONFIG_BYTES:
+        raise ValueError(f"is larger than {limits.CONFIG_BYTES // limits.MIB} MiB")
+    try:
+        value = json.loads(data, object_pairs_hook=make_object)
+    except UnicodeDecodeError as error:
+        raise ValueError(f"is not UTF-8 at byte {error.start}") from None
+    except json.JSONDecodeError as error:
+        raise ValueError(f"is not valid JSON: {error}") from None
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None
+    if _is_too_deep(value):
+        raise ValueError(_TOO_DEEP)
+    return value
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(limits.CONFIG_DEPTH):
+        groups = (v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS))
+        if not (level := [inner for group in groups for inner in group]):
+            return False
+    return any(isinstance(v, _NESTS) for v in level)
+
+
+def _unique(pairs: _Pairs) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'has the key "{key}" twice')
+    return members
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,20 +70,10 @@ class Node:
 
     @classmethod
     def parse(cls, data: bytes | str, source: str) -> Self:
-        whole = cls(None, source)
-
-        def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-            for key, count in Counter(key for key, _ in pairs).items():
-                if count > 1:
-                    raise whole.bad(f'has the key "{key}" twice')
-            return dict(pairs)
-
         try:
-            return cls(json.loads(data, object_pairs_hook=unique), source)
-        except UnicodeDecodeError as error:
-            raise whole.bad(f"is not UTF-8 at byte {error.start}") from None
-        except (ValueError, RecursionError) as error:
-            raise whole.bad(f"is not valid JSON: {error}") from None
+            return cls(parse_json(data, _unique), source)
+        except ValueError as error:
+            raise cls(None, source).bad(str(error)) from None
 
     def bad(self, problem: str) -> TurnError:
         place = f'{self.source}: "{self.key}"' if self.key else self.source

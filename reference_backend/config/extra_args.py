@@ -64,9 +64,9 @@ def split_mcp_args(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     return rest, configs
 
 
-def check_extra_args(arguments: Sequence[str], *, read_only: bool) -> None:
+def check_cli_args(arguments: Sequence[str], *, read_only: bool) -> None:
     """Errors name flags and positions only, because a value may be a secret."""
-    numbered = enumerate(split_mcp_args(arguments)[0], 1)
+    numbered = enumerate(arguments, 1)
     for position, argument in numbered:
         if argument == "-" or not argument.startswith("-"):
             raise invalid(

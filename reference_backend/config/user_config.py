@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Self
 
 from .. import limits
+from ..choices import Force
 from ..environment import Environment
 from ..errors import TurnError
 from ..files import read_regular
-from .configuration import Force
 from .cursor_files import Rules, parse_config
 
 _NAME = "cli-config.json"

@@ -2,18 +2,25 @@ import sys
 
 import anyio
 
-from ..turn.transports import TRANSPORTS
-from .server import serve
+from ..choices import TRANSPORTS, TransportName
+from ..collector import collect_seldom
+from ..errors import TurnError
 
 
-def main() -> None:
-    for transport in TRANSPORTS:
-        if sys.argv[1:] == [transport]:
-            anyio.run(serve, transport)
-            return
-    print(f"usage: python -m reference_backend.driver {'|'.join(TRANSPORTS)}", file=sys.stderr)
-    sys.exit(2)
+def main(transport: TransportName) -> None:
+    collect_seldom()
+    from .server import Driver
+
+    try:
+        anyio.run(lambda: Driver(transport).serve())
+    except TurnError as error:
+        sys.exit(error.message)
 
 
 if __name__ == "__main__":
-    main()
+    for name in TRANSPORTS:
+        if sys.argv[1:] == [name]:
+            main(name)
+            sys.exit()
+    print(f"usage: python -m reference_backend.driver {'|'.join(TRANSPORTS)}", file=sys.stderr)
+    sys.exit(2)

@@ -14,6 +14,9 @@ from ..process.buffers import Lines
 
 Fields = dict[str, Any]
 
+# Room for the largest prompt, even if JSON takes six bytes for each of its own.
+_REQUEST_BYTES = 8 * limits.PROMPT_BYTES
+
 _FIELD_TYPES: dict[str, type | tuple[type, ...]] = {
     "text": str,
     "model": str,
@@ -37,7 +40,7 @@ _NESTED = ("mcp", "schema")
 
 
 async def receive() -> AsyncIterator[Any]:
-    lines = Lines(sys.maxsize)  # A prompt that is too large still deserves its answer.
+    lines = Lines(_REQUEST_BYTES)
     while True:
         data = await anyio.to_thread.run_sync(os.read, 0, limits.MIB, abandon_on_cancel=True)
         for line in lines.feed(data) if data else lines.close():

@@ -2,21 +2,15 @@
 
 from collections.abc import Awaitable, Callable
 
-from .. import (
-    TransportName,
-    broadcast,
-    describe,
-    diagnose,
-    list_models,
-    read_plan_usage,
-    read_status,
-)
+import reference_backend as backend
+
+from ..choices import TransportName
 from .messages import Fields, verdict
 from .prompts import settings_of
 
 
 async def _describe(fields: Fields, transport: TransportName) -> Fields:
-    found = await describe(
+    found = await backend.describe(
         fields.get("images", []),
         fields.get("text", ""),
         settings=settings_of(fields),
@@ -29,7 +23,9 @@ async def _describe(fields: Fields, transport: TransportName) -> Fields:
 
 async def _broadcast(fields: Fields, transport: TransportName) -> Fields:
     prompt, targets = fields.get("text", ""), fields.get("targets", [])
-    results = await broadcast(prompt, targets, settings=settings_of(fields), transport=transport)
+    results = await backend.broadcast(
+        prompt, targets, settings=settings_of(fields), transport=transport
+    )
     data = {name: {**verdict(each.error), "text": each.text} for name, each in results.items()}
     if any(result.ok for result in results.values()):
         return {"ok": True, "data": data}
@@ -38,20 +34,20 @@ async def _broadcast(fields: Fields, transport: TransportName) -> Fields:
 
 
 async def _plan_usage(fields: Fields, _: TransportName) -> Fields:
-    return {"ok": True, "data": (await read_plan_usage(settings_of(fields))).to_json()}
+    return {"ok": True, "data": (await backend.read_plan_usage(settings_of(fields))).to_json()}
 
 
 async def _status(fields: Fields, _: TransportName) -> Fields:
-    return {"ok": True, "data": (await read_status(settings_of(fields))).to_json()}
+    return {"ok": True, "data": (await backend.read_status(settings_of(fields))).to_json()}
 
 
 async def _models(fields: Fields, _: TransportName) -> Fields:
-    found = await list_models(settings_of(fields))
+    found = await backend.list_models(settings_of(fields))
     return {**verdict(found.error), "data": found.models}
 
 
 async def _doctor(fields: Fields, _: TransportName) -> Fields:
-    return {"ok": True, "text": (await diagnose(settings=settings_of(fields))).render()}
+    return {"ok": True, "text": (await backend.diagnose(settings=settings_of(fields))).render()}
 
 
 REQUESTS: dict[str, Callable[[Fields, TransportName], Awaitable[Fields]]] = {

@@ -11,10 +11,6 @@ from .prompts import Chat
 from .requests import REQUESTS
 
 
-async def serve(transport: TransportName) -> None:
-    await Driver(transport).serve()
-
-
 class Driver:
     def __init__(self, transport: TransportName) -> None:
         self._transport = transport

@@ -8,20 +8,16 @@ from typing import Any
 
 import anyio
 
-from .. import limits
+from ..choices import TransportName
 from ..errors import ErrorKind, TurnError, as_turn_error, invalid, outcome
 from ..events import TextDelta
 from ..request import Request
 from ..result import Result, Usage
 from ..session import Session
 from ..settings import Settings
-from ..turn.transports import TransportName
+from .defaults import MODEL, PROMPT, REPLY_CHARACTERS, SECONDS
 from .structured import Schema
 
-MODEL = "gemini-3.5-flash"
-PROMPT = "Describe what the attached images show."
-SECONDS = 120.0
-REPLY_CHARACTERS = limits.MIB
 _TOO_LONG = f"the reply is over {REPLY_CHARACTERS:,} characters"
 
 

@@ -7,8 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from .. import limits
+from ..config.documents import parse_json
 from ..errors import ErrorKind, TurnError, invalid
 from ..terminal import plain
+from .defaults import SCHEMA_BYTES
 
 _STRING = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"'
 # Strings are passed over whole, since backticks and brackets inside one are data.
@@ -30,7 +32,9 @@ class Schema:
 
         try:
             self._text = json.dumps(dict(schema), allow_nan=False)
-            schema = json.loads(self._text)
+            if len(self._text) > SCHEMA_BYTES:
+                raise invalid(f"the schema is larger than {SCHEMA_BYTES // limits.MIB} MiB")
+            schema = parse_json(self._text)
             kind = validators.validator_for(schema, Draft202012Validator)
             kind.check_schema(schema)
             root = DRAFT202012.detect(schema).create_resource(schema)
@@ -41,8 +45,6 @@ class Schema:
             raise invalid(f"the schema is not valid: {_brief(error)}") from None
         except (AttributeError, RecursionError, TypeError, ValueError) as error:
             raise invalid(f"the schema is not a JSON Schema object: {error}") from None
-        if len(self._text) > limits.MIB:
-            raise invalid("the schema is larger than 1 MiB")
         self._validator = kind(schema, registry=registry)
 
     def asking(self, prompt: str) -> str:

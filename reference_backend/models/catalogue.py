@@ -33,7 +33,7 @@ class Catalogue:
         self, command: Path, environment: Environment, config: UserConfig, *, refresh: bool = False
     ) -> Listing:
         key = _cache_key(command, environment, config)
-        path = environment.state_dir / "models" / f"{digest(str(environment.config_dir))}.json"
+        path = environment.state_dir / "models" / f"{digest(environment.config_dir)}.json"
         if not refresh:
             if not (self._entry and self._entry.serves(key)):
                 self._entry = _load(path)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ..choices import Thinking
 from ..errors import invalid
-from ..request import Thinking
 from .listing import Listing
 from .variants import family_key, parse_variants
 

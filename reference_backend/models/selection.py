@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ..choices import Thinking
 from ..errors import ErrorKind, TurnError
-from ..request import Thinking
 from .advertised import EFFORT, Model, Option, bracket_parameters
 from .choice import FAMILY_ALIASES, newest
 from .variants import family_key, parse_variant

@@ -11,7 +11,6 @@ import click
 
 from .. import Settings, TurnError
 from ..command.running import stoppable
-from . import catalogue, chat_command, media
 from .context import take_settings
 
 
@@ -27,6 +26,8 @@ def call(name: str) -> None:
 
 
 async def _perform(name: str, request: Mapping[str, Any], settings: Settings) -> object:
+    from . import catalogue, chat_command, media  # A turn needs none of them.
+
     if name == "catalogue":
         return await catalogue.rows(settings)
     if name == "command":

@@ -19,7 +19,7 @@ def take_settings() -> Settings:
     context = json.loads(os.environ.pop(VARIABLE, "{}"))
     # OpenClaw has held these against the schema in the plugin's manifest.
     plugin: Mapping[str, Any] = context.get("plugin") or {}
-    command = plugin.get("command")
+    command, extra_args = plugin.get("command"), plugin.get("extraArgs")
 
     def locate(path: str) -> Path:
         """The current folder is the agent's workspace, which must not supply a program."""
@@ -30,6 +30,6 @@ def take_settings() -> Settings:
         force=plugin.get("force"),
         deny_plugin_mcps=plugin.get("denyPluginMcps"),
         aliases=plugin.get("modelAliases", {}),
-        extra_args=anchored(plugin.get("extraArgs", ()), locate),
+        extra_args=None if extra_args is None else anchored(extra_args, locate),
         full_access="policy" in context and has_full_access(context["policy"]),
     )

@@ -1,10 +1,10 @@
 """Chats whose loss has been reported. OpenClaw would go on asking to resume them for ever."""
 
-import hashlib
 import os
 from pathlib import Path
 
 from ..environment import Environment
+from ..files import digest
 
 
 def is_reported(chat: str) -> bool:
@@ -19,4 +19,4 @@ def mark_reported(chat: str) -> None:
 
 def _marker(chat: str) -> Path:
     state = Environment.build(os.environ, {}).state_dir
-    return state / "openclaw-lost-chats" / hashlib.sha256(chat.encode()).hexdigest()
+    return state / "openclaw-lost-chats" / digest(chat)

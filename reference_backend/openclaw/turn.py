@@ -12,7 +12,7 @@ import anyio
 import click
 
 from .. import ErrorKind, Result, Session, Settings, Thinking, TurnError, TurnOptions
-from ..request import THINKING_LEVELS
+from ..choices import THINKING_LEVELS
 from ..tasks import on_stop_signal
 from . import lost_chats
 from .context import take_settings

@@ -50,8 +50,8 @@ def _stores(environment: Environment) -> Iterator[tuple[str, str, Callable[[], o
         yield "the CLI's login in the Keychain", _CLI_LOGIN, partial(_keychain, backend)
     for path in environment.login_files[:: -1 if macos else 1]:
         yield f"the CLI's login in {path}", _CLI_LOGIN, partial(_auth_file, path)
-    settings = Path(variables.get("XDG_CONFIG_HOME") or environment.home / ".config").absolute()
-    path = (environment.home / "Library/Application Support" if macos else settings) / _EDITOR_STORE
+    settings = environment.home / "Library/Application Support" if macos else environment.xdg_config
+    path = settings / _EDITOR_STORE
     yield f"the editor's login in {path}", _EDITOR_LOGIN, partial(_editor_store, path)
 
 

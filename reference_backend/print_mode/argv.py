@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ..modes import CLI_MODES
+from ..choices import CLI_MODES
 from ..turn.launch import Launch
 
 DROPPABLE_FLAGS = ("--trust", "--stream-partial-output")

@@ -94,4 +94,4 @@ async def _attempt(argv: list[str], launch: Launch, progress: Progress) -> None:
 def _failure(decoder: Decoder, status: int | None) -> TurnError:
     if decoder.reported_error is not None:
         return TurnError(ErrorKind.AGENT_ERROR, "the CLI reported an error")
-    return unfinished(status, decoder.dropped_lines)
+    return unfinished(status)

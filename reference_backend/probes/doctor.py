@@ -11,7 +11,7 @@ from typing import Any
 from .. import limits
 from ..bridge.mcp_config import configured_servers
 from ..config.cursor_files import parse_config, servers_in
-from ..config.extra_args import check_extra_args, split_mcp_args
+from ..config.extra_args import check_cli_args
 from ..config.user_config import UserConfig
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError, invalid
@@ -84,7 +84,7 @@ async def diagnose(
 
     usable = check(
         "configuration",
-        lambda: check_extra_args(settings.resolved().extra_args, read_only=False),
+        lambda: check_cli_args(settings.resolved().cli_args, read_only=False),
         "Mend what is named, or choose another file with --config.",
     )
     # Without its settings, any CLI or login that we found might not be the user's.
@@ -165,7 +165,7 @@ def _server_files(folder: Path, settings: Settings, environment: Environment) ->
     """Each `mcp.json` that a turn with these settings has to read."""
     home = environment.home.resolve()
     folders = {folder, project_root(folder)}
-    if split_mcp_args(settings.extra_args)[1]:
+    if settings.mcp_args:
         folders.add(home)
     elif UserConfig.read(environment).is_forced(settings.force_for(read_only=False)):
         folders.discard(home)

@@ -8,10 +8,10 @@ from pathlib import Path
 from ..acp.agent import Agent
 from ..acp.rpc import RpcError
 from ..acp.spawn import spawned
+from ..choices import CLI_MODES, MODES, Mode
 from ..config.user_config import UserConfig
 from ..errors import ErrorKind, TurnError, as_turn_error
 from ..models.advertised import AUTO, Model, option_parameters
-from ..modes import CLI_MODES, MODES, Mode
 from ..process.wire import mappings, string
 from ..settings import Settings
 from .installed import Cli

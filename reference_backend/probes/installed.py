@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ..config.extra_args import check_extra_args
+from ..config.extra_args import check_cli_args
 from ..config.user_config import UserConfig
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
@@ -29,7 +29,7 @@ class Cli:
     @classmethod
     async def find(cls, settings: Settings | None) -> Self:
         settings = (settings or Settings()).resolved()
-        check_extra_args(settings.extra_args, read_only=False)
+        check_cli_args(settings.cli_args, read_only=False)
         environment = settings.environment()
         return cls(await find_cli(settings.command, environment), environment, settings)
 

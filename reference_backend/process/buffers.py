@@ -1,38 +1,32 @@
 """Bounded buffers for bytes that arrive in pieces."""
 
+from ..errors import ErrorKind, TurnError
+from ..limits import MIB
+
 
 class Lines:
-    """Splits on LF alone, in linear time. A line over the limit is counted and dropped."""
+    """Splits on LF alone, in linear time."""
 
     def __init__(self, limit: int) -> None:
-        self.dropped = 0
         self._limit = limit
-        self._pieces: list[bytes] = []
-        self._size = 0
+        self._unfinished = bytearray()
 
     def feed(self, data: bytes) -> list[bytes]:
-        *endings, rest = data.split(b"\n")
-        lines = []
-        for ending in endings:
-            self._add(ending)
-            if self._size > self._limit:
-                self.dropped += 1
-            else:
-                lines.append(b"".join(self._pieces))
-            self._pieces, self._size = [], 0
-        self._add(rest)
-        return lines
+        """Raise `TurnError` as soon as a line passes the limit, since it may never end."""
+        first, *others = data.split(b"\n")
+        self._unfinished += first
+        if max(map(len, (self._unfinished, *others))) > self._limit:
+            self._unfinished.clear()
+            message = f"a line of JSON is longer than {self._limit / MIB:g} MiB"
+            raise TurnError(ErrorKind.BAD_REPLY, message)
+        if not others:
+            return []
+        finished, self._unfinished = bytes(self._unfinished), bytearray(others.pop())
+        return [finished, *others]
 
     def close(self) -> list[bytes]:
         """The last line, if it had no newline."""
-        return self.feed(b"\n") if self._size else []
-
-    def _add(self, piece: bytes) -> None:
-        self._size += len(piece)
-        if self._size > self._limit:
-            self._pieces.clear()
-        else:
-            self._pieces.append(piece)
+        return self.feed(b"\n") if self._unfinished else []
 
 
 class Tail:

@@ -48,7 +48,7 @@ def explain(output: str, environment: Environment, fallback: TurnError) -> TurnE
     return quoting(fallback, excerpt(output, environment))
 
 
-def unfinished(status: int | None, dropped_lines: int) -> TurnError:
+def unfinished(status: int | None) -> TurnError:
     """The error of a CLI that went away before it had answered."""
     if status is None:
         ending = "closed its output"
@@ -56,10 +56,8 @@ def unfinished(status: int | None, dropped_lines: int) -> TurnError:
         ending = f"was killed by signal {-status}"
     else:
         ending = f"exited with status {status}"
-    message = f"the CLI {ending} without a result"
-    if dropped_lines:
-        message += f" (a line over {limits.LINE_BYTES // limits.MIB} MiB was skipped)"
-    return TurnError(ErrorKind.CRASHED if status else ErrorKind.NO_RESULT, message)
+    kind = ErrorKind.CRASHED if status else ErrorKind.NO_RESULT
+    return TurnError(kind, f"the CLI {ending} without a result")
 
 
 def excerpt(output: str, environment: Environment) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..environment import Environment
@@ -17,9 +18,9 @@ _CURSOR_VERSION = re.compile(r"^\d{4}\.\d\d\.\d\d-(?:\d\d-)*[0-9a-f]{7,}$", re.M
 async def find_cli(command: str | os.PathLike[str] | None, environment: Environment) -> Path:
     if command is not None:
         return _explicit(os.path.expanduser(command), environment)
-    if found := _installed("cursor-agent", environment):
-        return found[0]
-    others = _installed("agent", environment)
+    if found := next(_installed("cursor-agent", environment), None):
+        return found
+    others = list(_installed("agent", environment))
     for candidate in others:
         if await _is_cursor(candidate, environment):
             return candidate
@@ -29,19 +30,19 @@ async def find_cli(command: str | os.PathLike[str] | None, environment: Environm
 
 def _explicit(command: str, environment: Environment) -> Path:
     if os.sep not in command:
-        if found := _installed(command, environment):
-            return found[0]
+        if found := next(_installed(command, environment), None):
+            return found
     elif shutil.which(command):
         return Path(command).absolute()
     raise _not_installed(f"the command {command} was not found, or is not executable")
 
 
-def _installed(name: str, environment: Environment) -> list[Path]:
+def _installed(name: str, environment: Environment) -> Iterator[Path]:
     user = environment.user
-    folders = [*map(Path, os.get_exec_path(user.variables)), user.home / ".local/bin"]
-    # A relative entry on PATH would let the current folder supply the program.
-    paths = dict.fromkeys(folder / name for folder in folders if folder.is_absolute())
-    return [path for path in paths if shutil.which(path)]
+    for folder in dict.fromkeys([*os.get_exec_path(user.variables), f"{user.home}/.local/bin"]):
+        # A relative entry on PATH would let the current folder supply the program.
+        if os.path.isabs(folder) and (found := shutil.which(os.path.join(folder, name))):
+            yield Path(found)
 
 
 async def _is_cursor(candidate: Path, environment: Environment) -> bool:

@@ -31,7 +31,7 @@ async def exchange(
 
     The exchange is over when the process exits or closes stdout, or once `answered` says so.
     """
-    over = anyio.Event()
+    over, drained = anyio.Event(), anyio.Event()
     open_streams = 2
 
     async def write() -> None:
@@ -53,6 +53,8 @@ async def exchange(
             if answered():
                 over.set()
         open_streams -= 1
+        if not open_streams:
+            drained.set()
         if stream is process.stdout:
             over.set()
 
@@ -71,9 +73,10 @@ async def exchange(
         # A grandchild may hold the pipes open. Counting rounds rather than seconds means
         # that a stalled event loop cannot cost us output that is already in the pipe.
         for _ in range(_DRAIN_ROUNDS):
-            if not open_streams or answered():
+            if drained.is_set() or answered():
                 break
-            await anyio.sleep(_DRAIN_ROUND_SECONDS)
+            with anyio.move_on_after(_DRAIN_ROUND_SECONDS):
+                await drained.wait()
         status = process.returncode
         tasks.cancel_scope.cancel()
     return status

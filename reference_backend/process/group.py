@@ -3,7 +3,7 @@
 import os
 import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from anyio.abc import Process
 
 from .. import limits
 from ..errors import ErrorKind, TurnError
+from .watchdog import watched
 
 if TYPE_CHECKING:
     import psutil
@@ -31,14 +32,16 @@ async def process_group(
         raise TurnError(ErrorKind.NOT_INSTALLED, f"cannot run {argv[0]}: {error}") from error
     except ValueError as error:
         raise TurnError(ErrorKind.INVALID_INPUT, f"bad argument or variable: {error}") from error
-    try:
-        yield process
-    finally:
-        with anyio.CancelScope(shield=True):
-            try:
-                await _end(process)
-            finally:
-                await process.aclose()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(watched(process.pid))
+            yield process
+        finally:
+            with anyio.CancelScope(shield=True):
+                try:
+                    await _end(process)
+                finally:
+                    await process.aclose()
 
 
 async def _end(leader: Process) -> None:

@@ -1,23 +1,45 @@
 """Reading the CLI's JSON, whose shape is never taken on trust."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
-from .buffers import Tail
+from .. import limits
+from .buffers import Lines, Tail
 
 Json = dict[str, Any]
 
+# On a short line, `json.loads` spends as long on what surrounds the value as on the value.
+_parse = json.JSONDecoder().raw_decode
+_PADDING = " \t\r\ufeff"
 
-def parse_line(line: bytes, noise: Tail) -> Any:
-    """The line's value, or None. A line of plain text goes to `noise`."""
-    text = line.decode(errors="replace").removeprefix("\ufeff")
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        # A broken message may hold the prompt or a file, and explains nothing.
-        if not text.startswith("{"):
-            noise.feed(line + b"\n")
-        return None
+
+class Messages:
+    """From bytes to JSON objects, one a line."""
+
+    def __init__(self) -> None:
+        self.noise = Tail(limits.STDERR_BYTES)
+        """Lines of plain text, which may explain a failure."""
+        self._lines = Lines(limits.LINE_BYTES)
+
+    def feed(self, data: bytes) -> Iterator[Json]:
+        return self._objects(self._lines.feed(data))
+
+    def close(self) -> Iterator[Json]:
+        return self._objects(self._lines.close())
+
+    def _objects(self, lines: list[bytes]) -> Iterator[Json]:
+        for line in lines:
+            text = line.decode("utf-8", "replace").strip(_PADDING)
+            if text[:1] != "{":
+                self.noise.feed(line + b"\n")
+                continue
+            try:
+                message, end = _parse(text)
+            except (ValueError, RecursionError):
+                continue  # A broken message may hold the prompt or a file, and explains nothing.
+            if end == len(text):
+                yield message
 
 
 def string(value: object) -> str:
@@ -33,7 +55,6 @@ def mappings(value: object) -> list[Json]:
 
 
 def block_text(block: object) -> str:
-    match block:
-        case {"type": "text", "text": str(text)}:
-            return text
+    if isinstance(block, dict) and block.get("type") == "text":
+        return string(block.get("text"))
     return ""

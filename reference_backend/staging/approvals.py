@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ..files import digest, read_optional, save_bytes
+from ..files import digest, read_optional, save_bytes, unescaped
 
 
 def approvals_file(home: Path, root: Path) -> Path:
@@ -19,7 +19,7 @@ def approvals_file(home: Path, root: Path) -> Path:
 def stamp(root: Path, name: str, entry: object) -> str:
     """An approval holds for one entry in one place."""
     text = json.dumps(
-        {"path": str(root), "server": entry}, separators=(",", ":"), ensure_ascii=False
+        {"path": unescaped(root), "server": entry}, separators=(",", ":"), ensure_ascii=False
     )
     return f"{name}-{digest(text.encode(errors='backslashreplace'))[:16]}"
 
@@ -66,6 +66,6 @@ def _text(path: Path) -> str | None:
 def _stamps(text: str | None) -> list[str]:
     try:
         listed = json.loads(text or "[]")
-    except ValueError:
+    except (RecursionError, ValueError):
         return []
     return [item for item in listed if isinstance(item, str)] if isinstance(listed, list) else []

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from .. import limits
 from ..errors import ErrorKind, TurnError
 from ..files import digest, save_bytes
 from . import git, spare
@@ -25,6 +26,8 @@ def stage(tree: Tree, edits: Mapping[str, Edit], key: str, journal_path: Path) -
         _refuse_link(tree, path)
         before = tree.read(path)
         contents[path], added = edit.apply(before)
+        if not isinstance(edit, OwnFile) and len(contents[path]) > limits.CONFIG_BYTES:
+            raise _too_large(tree.root / path)
         after = digest(contents[path])
         changes.append(Change(str(path), edit.kind, before, tree.mode(path), after, added))
     paths = [spare.locate(tree), *contents] if contents else []
@@ -42,9 +45,10 @@ def stage(tree: Tree, edits: Mapping[str, Edit], key: str, journal_path: Path) -
         _refuse_link(tree, spare.locate(tree))
         spare.save(tree, journal)
     git.hide(tree.root, list(hidden))
-    for path, content in contents.items():
+    for change, (path, content) in zip(changes, contents.items(), strict=True):
         # A file that the user may take over gets the mode that they would have given it.
-        tree.write(path, content, 0o600 if isinstance(located.get(path), OwnFile) else None)
+        mode = 0o600 if change.kind == OwnFile.kind else None
+        tree.write(path, content, mode, durable=change.before is not None)
 
 
 def is_intact(tree: Tree, journal: Journal) -> bool:
@@ -101,7 +105,7 @@ def _undo_change(tree: Tree, change: Change, copies: Path) -> None:
     if content is None:
         tree.remove(path)
     else:
-        tree.write(path, content, change.mode)
+        tree.write(path, content, change.mode, durable=True)
 
 
 def _keep_copy(tree: Tree, change: Change, copies: Path) -> None:
@@ -111,6 +115,12 @@ def _keep_copy(tree: Tree, change: Change, copies: Path) -> None:
         copy = copies / f"{digest(change.before)[:12]}-{original.name}"
         save_bytes(copy, change.before)
         _log.warning("%s changed during a turn; what it held before is in %s", original, copy)
+
+
+def _too_large(path: Path) -> TurnError:
+    """We could not read it again to undo the change."""
+    size = f"{limits.CONFIG_BYTES // limits.MIB} MiB"
+    return TurnError(ErrorKind.BAD_CONFIG, f"{path} would be larger than {size} once merged")
 
 
 def _refuse_link(tree: Tree, path: PurePosixPath) -> None:

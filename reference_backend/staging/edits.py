@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,14 +55,11 @@ class Permissions:
             "allow": [*displaced["allow"], *self.allow],
             "deny": [*self.global_rules["deny"], *self.deny],
         }
-        added = {
-            side: [rule for rule in dict.fromkeys(wanted[side]) if rule not in rules[side]]
-            for side in rules
-        }
+        added = {side: _less(list(dict.fromkeys(wanted[side])), rules[side]) for side in rules}
         content = render_config(document, {side: rules[side] + added[side] for side in rules})
         # Should our file outlive the turn, it goes on displacing the global deny rules.
-        lasting = [rule for rule in added["deny"] if rule in displaced["deny"]]
-        return content, {**added, "deny": _less(added["deny"], lasting), "lasting": lasting}
+        passing = _less(added["deny"], displaced["deny"])
+        return content, {**added, "deny": passing, "lasting": _less(added["deny"], passing)}
 
     @staticmethod
     def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
@@ -87,7 +85,8 @@ class Servers:
 
     def apply(self, before: bytes | None) -> tuple[bytes, Added]:
         document, servers = parse_servers(before, PROJECT_SERVERS)
-        kept = {name: entry for name, entry in servers.items() if name not in self.withheld}
+        withheld = set(self.withheld)
+        kept = {name: entry for name, entry in servers.items() if name not in withheld}
         ours = [_fingerprint(*server) for server in self.entries.items()]
         content = render({**document, "mcpServers": {**kept, **self.entries}})
         return content, {"ours": ours, "withheld": list(self.withheld)}
@@ -95,7 +94,7 @@ class Servers:
     @staticmethod
     def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
         document, servers = parse_servers(current, PROJECT_SERVERS)
-        ours, withheld = added.get("ours", ()), added.get("withheld", ())
+        ours, withheld = set(added.get("ours", ())), set(added.get("withheld", ()))
         kept = {n: e for n, e in parse_servers(before, PROJECT_SERVERS)[1].items() if n in withheld}
         kept |= {n: e for n, e in servers.items() if _fingerprint(n, e) not in ours}
         if kept == servers:
@@ -144,10 +143,12 @@ WITHDRAW: dict[str, Callable[[bytes, Added, bytes | None], bytes | None]] = {
 
 def _less(rules: Sequence[str], ours: Iterable[str]) -> list[str]:
     """One of each goes: a second is the user's."""
-    kept = list(rules)
-    for rule in ours:
-        if rule in kept:
-            kept.remove(rule)
+    to_remove, kept = Counter(ours), []
+    for rule in rules:
+        if to_remove[rule]:
+            to_remove[rule] -= 1
+        else:
+            kept.append(rule)
     return kept
 
 

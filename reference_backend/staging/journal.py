@@ -2,9 +2,9 @@
 
 import base64
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from ..errors import ErrorKind, TurnError
 from ..files import digest, save_bytes
@@ -29,6 +29,8 @@ class Change:
         # Git deletes what it ignores, and it was we who had it ignore this file.
         if current is None or current == self.before or self.is_intact(current):
             return self.before
+        if not current and self.before is None:
+            return None  # As a power cut leaves a file that we had just made.
         return WITHDRAW[self.kind](current, self.added, self.before)
 
 
@@ -46,7 +48,7 @@ class Journal:
     grants: list[Grant]
 
     def encode(self) -> bytes:
-        return json.dumps(asdict(self), default=lambda b: base64.b64encode(b).decode()).encode()
+        return json.dumps(self, default=_as_json).encode()
 
     @classmethod
     def decode(cls, data: bytes, path: Path) -> Self:
@@ -67,6 +69,12 @@ class Journal:
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls.decode(path.read_bytes(), path)
+
+
+def _as_json(value: Any) -> object:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
 def damaged(path: Path) -> TurnError:

@@ -37,7 +37,7 @@ class Lease:
         self._workspace = workspace
         self._site = root, state_dir
         self._places = [Place(f, plan, state_dir) for f in dict.fromkeys([workspace, root])]
-        self._gate_path = state_dir / "staging" / f"{digest(str(root))[:2]}.lock"
+        self._gate_path = state_dir / "staging" / f"{digest(root)[:2]}.lock"
         self._queue_timeout = queue_timeout
         self._on_taken = on_taken
         self._calls = [call for call in nesting.calls() if call.lease._site == self._site]

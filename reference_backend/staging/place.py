@@ -27,7 +27,7 @@ class Place:
     def __init__(self, folder: Path, plan: Plan, state_dir: Path) -> None:
         self._tree = Tree(folder)
         self._plan = plan
-        self._journal_path = state_dir / "staging" / f"{digest(str(folder))}.json"
+        self._journal_path = state_dir / "staging" / f"{digest(folder)}.json"
         self._copies = state_dir / "kept"
         self._edits: Mapping[str, Edit] = {}
         self._share = ExitStack()

@@ -21,7 +21,7 @@ def locate(tree: Tree) -> PurePosixPath:
 
 
 def save(tree: Tree, journal: Journal) -> None:
-    tree.write(locate(tree), _content(journal), 0o600)
+    tree.write(locate(tree), _content(journal), 0o600, durable=False)
 
 
 def remove(tree: Tree, path: PurePosixPath) -> None:

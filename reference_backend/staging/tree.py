@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 
 from .. import limits
@@ -24,6 +25,8 @@ class Tree:
         return self.root.stat().st_ino if self.root.is_dir() else None
 
     def resolve(self, path: PurePosixPath) -> PurePosixPath:
+        if self.is_direct(path):
+            return path
         real = Path(os.path.realpath(self.root / path))
         if not real.is_relative_to(self.root):
             raise TurnError(
@@ -34,10 +37,12 @@ class Tree:
         return PurePosixPath(real.relative_to(self.root))
 
     def is_direct(self, path: PurePosixPath) -> bool:
-        return os.path.realpath(self.root / path) == str(self.root / path)
+        return not any(map(os.path.islink, self._steps(path)))
 
     def missing_folders(self, path: PurePosixPath) -> list[PurePosixPath]:
-        return [folder for folder in path.parents if not os.path.lexists(self.root / folder)]
+        """Innermost first."""
+        steps = list(self._steps(path))[-2::-1]
+        return [path.parents[n] for n, step in enumerate(steps) if not os.path.lexists(step)]
 
     def read(self, path: PurePosixPath) -> bytes | None:
         try:
@@ -52,14 +57,18 @@ class Tree:
             return (self.root / path).lstat().st_mode & 0o777
         return None
 
-    def write(self, path: PurePosixPath, content: bytes, mode: int | None) -> None:
+    def write(
+        self, path: PurePosixPath, content: bytes, mode: int | None, *, durable: bool
+    ) -> None:
         """`mode` is for a file that does not exist."""
         for missing in reversed(self.missing_folders(path)):
             with suppress(FileExistsError), self._parent(missing) as folder:
                 os.mkdir(missing.name, dir_fd=folder)
         self.remove(path.with_name(TEMPORARY))
         with self._parent(path) as folder:
-            replace_file(path.name, content, temporary=TEMPORARY, dir_fd=folder, mode=mode)
+            replace_file(
+                path.name, content, temporary=TEMPORARY, durable=durable, dir_fd=folder, mode=mode
+            )
 
     def remove(self, path: PurePosixPath) -> None:
         with suppress(FileNotFoundError), self._parent(path) as folder:
@@ -69,12 +78,16 @@ class Tree:
         with suppress(OSError), self._parent(path) as folder:
             os.rmdir(path.name, dir_fd=folder)
 
+    def _steps(self, path: PurePosixPath) -> Iterator[str]:
+        """The root, and each name on the way. As strings, since `pathlib` is slow."""
+        return accumulate([str(self.root), *path.parts], "{}/{}".format)
+
     @contextmanager
     def _parent(self, path: PurePosixPath) -> Iterator[int]:
         flags = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
         folder = os.open(self.root, flags)
         try:
-            for name in path.parent.parts:
+            for name in path.parts[:-1]:
                 outer, folder = folder, os.open(name, flags, dir_fd=folder)
                 os.close(outer)
             yield folder

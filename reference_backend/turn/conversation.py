@@ -7,14 +7,14 @@ from pathlib import Path
 
 import anyio
 
-from ..acp.session_servers import ServersIgnored
 from ..bridge.delivery import Delivery
 from ..bridge.functions import SERVER_NAME, FunctionServer
 from ..bridge.mcp_config import configured_servers
-from ..config.extra_args import check_extra_args
+from ..bridge.servers import ServersIgnored
+from ..choices import Mode
+from ..config.extra_args import check_cli_args
 from ..config.user_config import UserConfig
 from ..errors import invalid
-from ..modes import Mode
 from ..process.discovery import find_cli
 from ..request import Request
 from ..settings import Settings
@@ -52,10 +52,12 @@ class Conversation:
         """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
         settings = settings.resolved()
         mode: Mode = "chat" if request.read_only else self._mode
-        check_extra_args(settings.extra_args, read_only=mode != "code")
+        check_cli_args(settings.cli_args, read_only=mode != "code")
         if not self.workspace.is_dir():
             raise invalid(f"the workspace {self.workspace} is not a folder")
-        images = await anyio.to_thread.run_sync(load_images, request.images)
+        images = {}
+        if request.images:
+            images = await anyio.to_thread.run_sync(load_images, request.images)
         environment = settings.environment()
         ledger = self._transport.ledger(self.workspace, environment)
         chat = ledger.open(self.chat_id)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..bridge.servers import Server
+from ..choices import Force, Mode
 from ..config.user_config import UserConfig
 from ..environment import Environment
-from ..modes import Mode
 from ..request import Request
-from ..settings import Force, Settings
+from ..settings import Settings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -53,4 +53,4 @@ def is_started_by_turn(root: Path) -> bool:
 
 
 def _mark(root: Path) -> str:
-    return digest(str(root))[:16]
+    return digest(root)[:16]

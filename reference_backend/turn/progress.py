@@ -1,7 +1,9 @@
 """What is known of a running turn. A transport writes here, so cancelling it loses nothing."""
 
+from collections import deque
 from collections.abc import Callable
 
+from .. import limits
 from ..errors import TurnError
 from ..events import Event, Started, TextDelta, ToolFinished, ToolStarted
 from ..result import Result, Usage
@@ -16,7 +18,7 @@ class Progress:
         self._listener = listener
         self._deltas: list[str] = []
         self._open_tools: dict[str, str] = {}
-        self._finished_tools: list[ToolFinished] = []
+        self._finished_tools: deque[ToolFinished] = deque(maxlen=limits.KEPT_TOOL_CALLS)
         self._reply: str | None = None
         self._usage: Usage | None = None
 
@@ -25,18 +27,17 @@ class Progress:
         return self._reply is not None
 
     def emit(self, event: Event) -> None:
-        match event:
-            case TextDelta():
-                self._deltas.append(event.text)
-            case Started():
-                self.session = event.session
-            case ToolStarted():
-                if event.id in self._open_tools:
-                    return
-                self._open_tools[event.id] = event.name
-            case ToolFinished():
-                self._open_tools.pop(event.id, None)
-                self._finished_tools.append(event)
+        if type(event) is TextDelta:
+            self._deltas.append(event.text)
+        elif type(event) is ToolStarted:
+            if event.id in self._open_tools:
+                return
+            self._open_tools[event.id] = event.name
+        elif type(event) is ToolFinished:
+            self._open_tools.pop(event.id, None)
+            self._finished_tools.append(event)
+        elif type(event) is Started:
+            self.session = event.session
         self._listener(event)
 
     def succeed(self, reply: str, usage: Usage | None) -> None:

@@ -2,17 +2,13 @@
 
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Literal, Protocol, get_args
+from typing import Protocol
 
-from ..acp.transport import AcpTransport
+from ..choices import TRANSPORTS, TransportName
 from ..environment import Environment
-from ..print_mode.transport import PrintTransport
 from .chats import Ledger
 from .launch import Launch
 from .progress import Progress
-
-TransportName = Literal["print", "acp"]
-TRANSPORTS: tuple[TransportName, ...] = get_args(TransportName)
 
 
 class Transport(Protocol):
@@ -35,4 +31,11 @@ class Transport(Protocol):
 def make_transport(name: TransportName) -> Transport:
     if name not in TRANSPORTS:
         raise ValueError(f"transport must be one of {', '.join(TRANSPORTS)}, not {name!r}")
-    return AcpTransport() if name == "acp" else PrintTransport()
+    # A process seldom uses both.
+    if name == "acp":
+        from ..acp.transport import AcpTransport
+
+        return AcpTransport()
+    from ..print_mode.transport import PrintTransport
+
+    return PrintTransport()

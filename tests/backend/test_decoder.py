@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reference_backend import Started, TextDelta, ThoughtDelta, ToolStarted, Usage
+from reference_backend import Started, TextDelta, ThoughtDelta, ToolStarted, TurnError, Usage
 from reference_backend.process.buffers import Lines
 
 
@@ -131,8 +131,8 @@ def test_a_tool_left_open_is_closed_as_failed(decode):
     assert [finished.status for finished in outcome.tools] == ["failed"]
 
 
-def test_a_line_over_the_limit_is_dropped_alone():
+def test_a_line_is_refused_as_soon_as_it_passes_the_limit():
     lines = Lines(limit=4)
-    pieces = [b"1234\n12", b"345", b"6\nok\nend"]
-    assert [line for piece in pieces for line in lines.feed(piece)] == [b"1234", b"ok"]
-    assert (lines.close(), lines.dropped) == ([b"end"], 1)
+    assert [line for piece in (b"1234\n12", b"34") for line in lines.feed(piece)] == [b"1234"]
+    with pytest.raises(TurnError, match="longer than"):
+        lines.feed(b"5")

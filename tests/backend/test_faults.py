@@ -141,8 +141,3 @@ async def test_a_line_of_16_mib(shell_cli):
     result = await shell_cli(f"""{start}; {text}; echo '"}}'""").run("hi")
     assert result.ok
     assert len(result.text) == 16 * limits.MIB
-
-
-async def test_a_line_over_the_limit_is_named_if_no_result_follows(shell_cli):
-    result = await shell_cli(f"head -c {limits.LINE_BYTES + 1} /dev/zero").run("hi")
-    assert "a line over 64 MiB was skipped" in result.error.message

@@ -4,7 +4,7 @@ import pytest
 
 from fake_cursor_agent.usage_server import UsageServer
 from reference_backend import ErrorKind, TurnError, describe
-from reference_backend.media.description import REPLY_CHARACTERS
+from reference_backend.media.defaults import REPLY_CHARACTERS
 from reference_backend.media.structured import Schema
 
 pytestmark = pytest.mark.anyio
