@@ -4,11 +4,14 @@ from collections import defaultdict
 from pathlib import Path
 
 import yaml
+from reference_page import reference_body
 
 from cursor_conformance.rules import RULES
 from cursor_conformance.scenarios import BUILT_IN, load_scenario, scenario_id
 from fake_cursor_agent.data import FIXTURES
+from fake_cursor_agent.profiles import load_profile
 
+DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by docs/generate.py. -->"
 
 
@@ -58,8 +61,33 @@ def rules_page() -> str:
     )
 
 
-PAGES = {"failures.md": failures_page, "rules.md": rules_page}
+def reference_page() -> str:
+    return "\n".join([f"{NOTICE}\n# Reference\n", *reference_body()])
+
+
+def fidelity_page() -> str:
+    """Only its table of evidence, which stands between two notices."""
+    profile = load_profile()
+    tables = (profile["options"] | profile["commands"], profile["messages"], profile["quirks"])
+    rows = ["| Evidence | Flags and commands | Messages | Quirks |\n|---|---|---|---|"]
+    for mark in ("captured", "documented", "reported", "assumed"):
+        cells = []
+        for table in tables:
+            names = [f"`{name}`" for name, entry in table.items() if entry["evidence"] == mark]
+            guesses = f": {', '.join(names)}" if mark == "assumed" and names else ""
+            cells.append(f"{len(names)}{guesses}")
+        rows.append(f"| {mark} | {' | '.join(cells)} |")
+    before, _, after = (DOCS / "fidelity.md").read_text(encoding="utf-8").split(NOTICE)
+    return "\n".join([before + NOTICE, *rows, "", NOTICE + after])
+
+
+PAGES = {
+    "failures.md": failures_page,
+    "fidelity.md": fidelity_page,
+    "reference.md": reference_page,
+    "rules.md": rules_page,
+}
 
 if __name__ == "__main__":
     for file_name, page in PAGES.items():
-        Path(__file__).with_name(file_name).write_text(page(), encoding="utf-8")
+        (DOCS / file_name).write_text(page(), encoding="utf-8")

@@ -11,7 +11,6 @@ from fake_cursor_agent.profiles import versions
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = Path(sys.executable).parent
-STEP = read_schema("script")["$defs"]["step"]
 
 
 def example(page, language, folder, name):
@@ -24,8 +23,6 @@ def example(page, language, folder, name):
     ("page", "terms"),
     [
         ("hosts", read_schema("host")["$defs"]["feature"]["enum"]),
-        ("fake", [*STEP["properties"], *STEP["then"]["enum"]]),
-        ("scenarios", read_schema("scenario")["$defs"]["turn"]["properties"]),
         ("fidelity", versions()),
     ],
 )
@@ -34,7 +31,8 @@ def test_the_manual_names_everything(page, terms):
     assert [term for term in terms if not re.search(rf"`{re.escape(term)}\b", text)] == []
 
 
-def test_generated_pages_are_current():
+def test_generated_pages_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
     for name, page in runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"].items():
         assert (ROOT / "docs" / name).read_text() == page(), "run: python docs/generate.py"
 

@@ -19,7 +19,7 @@ from fake_cursor_agent.plain_yaml import dump, parse
 ROOT = Path(__file__).resolve().parents[2]
 NAMES = ("scenario", "script", "host", "baseline", "profile", "usage-endpoint")
 REGISTRY = Registry().with_contents((f"{n}.schema.json", read_schema(n)) for n in NAMES).crawl()
-ANNOTATIONS = {"$schema", "$defs", "$comment", "title", "description", "default", "examples"}
+ANNOTATIONS = {"$schema", "$defs", "$comment", "title", "description", "enumDescriptions"}
 ENTRY = {"scenario": "a", "transport": "acp", "rules": ["b"], "reason": "c"}
 RECORDED = {"real": False, "logged_in": True, "values": {"a": 1}, "shapes": {"a": {"b": "c"}}}
 RECORDED |= {"inherited": {}, "abilities": {"a": True}, "lists": {"a": ["b"]}}
