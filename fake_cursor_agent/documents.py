@@ -1,5 +1,6 @@
 """Loads a file that a user wrote and holds it to its schema, with errors that name the line."""
 
+import gc
 import json
 import re
 from dataclasses import dataclass, replace
@@ -57,10 +58,16 @@ def load(path: Path, schema: str) -> Document:
 def parsed(name: str, source: bytes, schema: str) -> Document:
     if len(source) > LARGEST_FILE:
         raise DocumentError(f"{name}: larger than the limit of {LARGEST_FILE >> 20} MiB")
+    # A tree has no cycles, and searching it for them as it grows makes a long file slow.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         return validated(Document(name, parse(source)), schema)
     except YamlError as error:
         raise DocumentError(f"{name}:{error.line}: {error}") from None
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def validated(document: Document, schema: str) -> Document:

@@ -51,19 +51,16 @@ def _is_unheard_of(kind: str) -> bool:
     return False
 
 
-def _is_by_chance(kind: str, path: str) -> bool:
-    return any(re.match(k, kind) and re.fullmatch(p, path) for k, p in BY_CHANCE.items())
-
-
 def _types(written: str) -> set[str]:
     return set(written.removesuffix(SOMETIMES).split(" or "))
 
 
 def _field_changes(kind: str, old: Json, new: Json) -> Iterator[Change]:
+    chances = [paths for kinds, paths in BY_CHANCE.items() if re.match(kinds, kind)]
     for path, before, after in paired(old, new):
         if before == after:
             continue
-        subject, is_by_chance = f"{kind}: {path}", _is_by_chance(kind, path)
+        subject, is_by_chance = f"{kind}: {path}", any(re.fullmatch(p, path) for p in chances)
         if before and after:
             was, now = _types(before), _types(after)
             detail = f"was {' or '.join(sorted(was))}, is {' or '.join(sorted(now))}"
