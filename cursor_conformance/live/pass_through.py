@@ -44,6 +44,11 @@ def main(launcher: str) -> None:
     cli.guard(PassThrough(cli).run)
 
 
+def is_print_turn(arguments: Arguments) -> bool:
+    asks = arguments.wants_help or {"--version", "--list-models"} & arguments.options.keys()
+    return arguments.command in (None, "agent") and not asks
+
+
 class PassThrough:
     def __init__(self, cli: Cli) -> None:
         self._cli = cli
@@ -133,8 +138,7 @@ class PassThrough:
     def _print_turn(self, arguments: Arguments) -> str | None:
         """Logs the turn, if this call is one. Gives what it read from stdin, if it did."""
         options = arguments.options
-        is_probe = arguments.wants_help or {"--version", "--list-models"} & options.keys()
-        if arguments.command not in (None, "agent") or is_probe:
+        if not is_print_turn(arguments):
             return None
         piped = None if arguments.operands or os.isatty(0) else self._cli.read_stdin()
         self.begin_turn(

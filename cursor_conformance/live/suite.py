@@ -152,5 +152,7 @@ class LiveSuite(Suite):
         return result, transcript
 
     def rerun_command(self, name: str, folders: list[str]) -> str:
-        cli = ["--cli", str(self.options.cli)] if self.options.cli else []
-        return f"{super().rerun_command(name, folders)} {shlex.join(['--live', *cli])}"
+        words = ["--live"]
+        for flag, value in (("--cli", self.options.cli), ("--model", self.options.model)):
+            words += [flag, str(value)] if value else []
+        return f"{super().rerun_command(name, folders)} {shlex.join(words)}"

@@ -7,6 +7,7 @@ from fake_cursor_agent.calls import Call
 from fake_cursor_agent.runtime.options import Arguments, UsageError, is_forced, parse
 
 from ..attempts import Json, json_objects
+from ..live.pass_through import is_print_turn
 from .changes import Change
 from .listings import spellings
 
@@ -33,15 +34,10 @@ def uses_in(calls: Iterable[Call], profile: Json) -> Iterator[str]:
             yield "acp"
             for message in json_objects(call.stdin):
                 yield from _request(message)
-        elif _is_print(arguments):
+        elif is_print_turn(arguments):
             yield from _print_mode(arguments.options)
         for turn in call.of_type("turn"):
             yield from _turn(turn)
-
-
-def _is_print(arguments: Arguments) -> bool:
-    asks = arguments.wants_help or {"--version", "--list-models"} & arguments.options.keys()
-    return arguments.command in (None, "agent") and not asks
 
 
 def _command_line(call: Call, arguments: Arguments, profile: Json) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 ROOT = Path(__file__).resolve().parents[2]
 PLAIN_HOST = ["{python}", str(ROOT / "tests/harness/plain_host"), "{transport}"]
 BARE = ["cursor-agent", "-p", "--trust", "{prompt}"]
+MANUAL = (ROOT / "docs/live.md").read_text("utf-8")
+SMOKE, ALL = map(str.split, re.findall(r"(?m)^cursor-conformance run --live (.*)", MANUAL))
 
 
 def findings(result):
@@ -31,6 +34,18 @@ def test_the_smoke_set_passes_and_leaves_the_users_files_alone(laptop):
     assert "a stand-in (the fake CLI)" in done.stdout
     assert laptop.report()["cli"]["real"] is False
     assert "terminal" in {call.records[0]["stdin"] for call in laptop.cli.calls()}
+
+
+def test_the_manuals_first_command(laptop):
+    laptop.host(*BARE)
+    assert laptop.live(*SMOKE).returncode == 0
+    assert laptop.results()["turn/fresh[print]"]["status"] == "passed"
+
+
+def test_a_rerun_spends_on_the_same_model(laptop):
+    host = laptop.host(*BARE, "--model={model}", features=["model"])
+    laptop.live(host, "--only=turn/fresh", "--model=gpt-5.2")
+    assert laptop.results()["turn/fresh[print]"]["rerun"].endswith("--live --model gpt-5.2")
 
 
 def test_under_pytest(laptop):
@@ -199,7 +214,8 @@ def test_planted_secrets_reach_no_file(laptop, secrets):
 
 def test_all_eligible_scenarios_and_a_sound_host(laptop):
     """The stand-in is too simple for some prompts, but that must never be blamed on the host."""
-    laptop.live("--all", "--max-turns=300", laptop.host(*PLAIN_HOST, features=["resume"]))
+    laptop.host(*PLAIN_HOST, features=["resume"])
+    assert laptop.live(*ALL).returncode in (0, 1)
     results = laptop.results().values()
     assert [result["status"] for result in results].count("passed") >= 10
     assert [r["scenario"] for r in results for _, party in findings(r) if party == "host"] == []

@@ -1,0 +1,28 @@
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+
+PAGE = (Path(__file__).resolve().parents[2] / "docs/upgrades.md").read_text("utf-8")
+
+
+def block(language):
+    [text] = re.findall(rf"(?s)```{language}\n(.*?)```", PAGE)
+    return text
+
+
+def test_record_gate_and_accept(desk):
+    fake = desk.fake("cli")
+    desk.env["PATH"] += f"{os.pathsep}{fake.directory}"
+    host = {"name": "mine", "command": ["cursor-agent", "-p", "--trust", "{prompt}"]}
+    (desk.folder / "host.yaml").write_text(json.dumps(host))
+    for line in block("sh").splitlines():
+        done = desk.run(*shlex.split(line, comments=True)[1:])
+        assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("cursor-baseline is now 20") and len(fake.turns()) == 6
+
+
+def test_the_comparison_that_is_shown(desk):
+    command, shown = block("console").split("\n", 1)
+    assert desk.run(*command.split()[2:]).stdout == shown
