@@ -22,7 +22,7 @@ MERGE_KEY = "<<"
 HINTS = {
     "\xa0": "there is a no-break space on this line or the one before",
     r"(?m)^```": "remove the Markdown fence",
-    r"(?m)^[ \t]*+/[/*]": "a comment starts with #",
+    r"(?m)^[ \t]*+//": "a comment starts with #",
     r"(?m)^ *+\t[ \t]*+[\w-]": "indent with spaces, not tabs",
 }
 
@@ -78,6 +78,8 @@ def _events(text: str) -> Iterator[Any]:
             raise YamlError(1, f"more than {MOST_VALUES:,} values")
         if json_events.is_json(text):
             return json_events.parse(text)
+        if line := json_events.comment_line(text):
+            raise YamlError(line, "a comment starts with #; quote text that starts with // or /*")
     return iter(yaml.parse(text, yaml.CSafeLoader))
 
 

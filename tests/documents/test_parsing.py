@@ -57,7 +57,7 @@ def test_json_from_node():
 
 
 def test_json_with_a_comment_and_a_last_comma_is_still_yaml():
-    assert parse(b'{"a": 1e3, # why\n "b": [2,],}').data == {"a": 1000.0, "b": [2]}
+    assert parse(b'{"a": 1e3, # a // b\n "b": [c://d,],}').data == {"a": 1e3, "b": ["c://d"]}
 
 
 def test_a_value_in_json_has_its_keys_line():
@@ -84,7 +84,9 @@ def test_merge_keys_mean_what_they_do_in_pyyaml(merging):
         (b'{"a": 1,\n"b": "caf\xe9"}', 2, "not UTF-8"),
         ("a:\xa01\nb: 2".encode(), 2, "no-break space"),
         (b"```yaml\na: 1\n```", 1, "remove the Markdown fence"),
-        (b'{\n  // why\n  "a": 1}', 3, "a comment starts with #"),
+        (b'{\n  // why\n  "a": 1}', 2, "a comment starts with #"),
+        (b'["http://a",\n "b", /* why */\n "c"]', 2, "a comment starts with #"),
+        (b"// why\na: 1", 2, "a comment starts with #"),
         (b"a:\n\tb: 1", 2, "indent with spaces"),
         (b"a: @b", 1, "quote text that starts with"),
         (b'{"a": 1\n"b": 2}', 2, "expected ',' or '}'"),
