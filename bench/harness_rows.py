@@ -1,17 +1,28 @@
 """The harness and its commands."""
 
+import json
+import os
+import shutil
+import subprocess
 import sys
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
-from timing import PROGRAMS, TURN, Job, command, compare
+from timing import PROGRAMS, TURN, Job, command, compare, row
 
+from cursor_conformance.hosts import REFERENCE_HOST
 from cursor_conformance.options import Options
 from cursor_conformance.scenarios import BUILT_IN
 from cursor_conformance.suite import Suite
 from fake_cursor_agent.data import FIXTURES
 from fake_cursor_agent.installation import FakeCursorAgent
 
+harness = partial(command, PROGRAMS / "cursor-conformance")
+
+LIGHT_HOST = {"name": "light", "command": ["cursor-agent", "-p", "--trust", "--", "{prompt}"]}
+SCRIPTED = {"steps": [{"say": "hello"}]}
 PLAIN_CHECK = """
 import json, sys, jsonschema
 definitions = json.load(open(sys.argv[1]))["$defs"]
@@ -25,9 +36,20 @@ for event in map(json.loads, open(sys.argv[2])):
 """
 
 
-def scenario(name: str) -> Job:
-    suite = Suite(Options(only=(name,)))
-    case = suite.find((BUILT_IN,))[0]
+def write(name: str, data: object) -> Path:
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(data))
+    return path
+
+
+def scenario_of(turns: int) -> dict[str, object]:
+    turn = {"prompt": "hi", **SCRIPTED, "expect": {"text": "hello"}}
+    return {"title": "Says hello", "turns": [turn] * turns}
+
+
+def in_the_harness(suite: Suite, turns: int) -> Job:
+    case = suite.find((write("one/hello.yaml", scenario_of(turns)),))[0]
 
     def run() -> None:
         assert suite.run(case)["status"] == "passed"
@@ -35,21 +57,90 @@ def scenario(name: str) -> Job:
     return run
 
 
-def bare_driver() -> None:
-    # A new HOME, as in a scenario, so that the model list is not cached.
-    with tempfile.TemporaryDirectory() as home:
-        driver = [sys.executable, "-P", "-m", "reference_backend.driver", "print"]
-        command("env", f"HOME={home}", *driver, stdin=b'{"type":"prompt","text":"hi"}\n')()
+def bare(suite: Suite, turns: int) -> Job:
+    """With the fake already installed. HOME is new, as in a scenario, so nothing is cached."""
+    host = suite.host
+    argv = [host.fill(word, transport="print", prompt="hi") for word in host.command]
+    requests = [b'{"type":"prompt","text":"hi"}\n'] * turns
+
+    def run() -> None:
+        with tempfile.TemporaryDirectory() as home:
+            env = {"HOME": home, "PATH": os.environ["PATH"], **host.env}
+            for stdin in [b"".join(requests)] if host.has_driver else requests:
+                assert b"hello" in subprocess.check_output(argv, input=stdin, env=env)
+
+    return run
 
 
-def measure(fake: FakeCursorAgent) -> None:
-    compare("`turn/fresh`", scenario("turn/fresh"), "its driver alone", bare_driver, 1.3)
+def scenarios(fake: FakeCursorAgent, light: Path) -> None:
+    fake.script({"turns": [{"when": "", **SCRIPTED}]})
+    for name, host in (("the reference backend", REFERENCE_HOST), ("a `{prompt}` command", light)):
+        suite = Suite(Options(host=host))
+        for turns, size in ((1, "one turn"), (10, "ten turns")):
+            ours, theirs = in_the_harness(suite, turns), bare(suite, turns)
+            compare(f"A scenario of {size}, on {name}", ours, "host and fake bare", theirs, 1.3)
+
+
+def checks(fake: FakeCursorAgent) -> None:
     for calls in (10, 10_000):
         fake.script({"turns": [{"when": "", "steps": [{"say": "a b"}, {"shell": "ls"}] * calls}]})
         recording = Path("recording.jsonl")
         recording.write_bytes(command(*TURN)())
         events = recording.read_bytes().count(b"\n")
         schema = FIXTURES / "schemas/print-events.schema.json"
-        ours = command(PROGRAMS / "cursor-conformance", "check", recording)
+        ours = harness("check", recording)
         theirs = command(sys.executable, "-c", PLAIN_CHECK, schema, recording)
-        compare(f"`check` on {events:,} events", ours, "jsonschema on each", theirs, 0.5, 3)
+        rounds = 21 if calls == 10 else 1
+        compare(f"`check` on {events:,} events", ours, "jsonschema on each", theirs, 0.5, rounds)
+
+
+def pages(light: Path) -> None:
+    """Copies of one real pass and one real failure with its transcript, nine to one."""
+    write("two/a.yaml", scenario_of(1))
+    write("two/b.yaml", {"title": "Fails", "turns": [{"prompt": "hi", "steps": [{"exit": 1}]}]})
+    harness("run", "two", "--host", light, "--report-dir=page", status=1)()
+    report = json.loads(Path("page/report.json").read_bytes())
+
+    def page(count: int) -> Job:
+        results = [report["results"][n % 10 == 0] | {"scenario": f"s{n}"} for n in range(count)]
+        path = write(f"page/{count}.json", report | {"results": results})
+        return harness("report", path, "--html=page.html", status=1)
+
+    libraries = command(sys.executable, "-c", "import click, jinja2")
+    compare("`report --html` on 10 results", page(10), "importing click and jinja2", libraries)
+    compare("`report --html` on 50,000 results", page(50_000), "on 5,000", page(5000), 10, 3)
+
+
+def growth(light: Path) -> None:
+    """Ten copies of the built-in scenarios are collected, and ten times as many are run."""
+    for copy in range(10):
+        shutil.copytree(BUILT_IN, f"ten/{copy}", ignore=shutil.ignore_patterns("conftest.py"))
+    Path("ten/conftest.py").write_text("from cursor_conformance.plugin import *\n")
+    collect = partial(command, PROGRAMS / "pytest", "--collect-only", "-qq", "-pno:cacheprovider")
+    compare("Collecting ten times the suite", collect("ten"), "once", collect("ten/0"), 10, 3)
+    for number in range(300):
+        write(f"many/{number // 30}/{number}.yaml", scenario_of(1))
+    run = partial(harness, "run", "--host", light)
+    compare("Running 300 scenarios", run("many"), "30", run("many/0"), 10, 1)
+
+
+def whole_suite() -> None:
+    """One round each, since it takes minutes."""
+
+    def seconds(workers: int) -> float:
+        start = time.perf_counter()
+        command(PROGRAMS / "pytest", BUILT_IN, "-pno:cacheprovider", f"-n{workers}")()
+        return time.perf_counter() - start
+
+    row("`pytest conformance -n 2`", seconds(2), "serial", seconds(0), 0.625, "s")
+
+
+def measure(fake: FakeCursorAgent) -> None:
+    light = write("light.yaml", LIGHT_HOST)
+    scenarios(fake, light)
+    click_alone = command(sys.executable, "-c", "import click")
+    compare("`cursor-conformance --help`", harness("--help"), "importing click", click_alone)
+    checks(fake)
+    pages(light)
+    growth(light)
+    whole_suite()

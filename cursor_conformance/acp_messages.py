@@ -1,5 +1,6 @@
 """Finds the pinned schema of an ACP message by its method: a root schema would accept anything."""
 
+from collections import deque
 from typing import Any
 
 from .schemas import NoSchema, problems
@@ -18,6 +19,8 @@ TELLING_KEYS = {
     "outcome": "session/request_permission",
     "content": "fs/read_text_file",
 }
+# Unanswered requests with one id. Older ones are of a connection that has ended.
+MOST_OPEN = 16
 
 
 def is_message(value: object) -> bool:
@@ -59,12 +62,13 @@ class Recording:
     """Pairs responses with requests where both directions are mixed, and their ids collide."""
 
     def __init__(self) -> None:
-        self._open: dict[str, list[str]] = {}
+        self._open: dict[str, deque[str]] = {}
 
     def problems(self, message: dict[str, Any]) -> tuple[str, ...]:
         key, answers = repr(message.get("id")), None
         if "method" in message and "id" in message:
-            self._open.setdefault(key, []).append(str(message["method"]))
+            waiting = self._open.setdefault(key, deque(maxlen=MOST_OPEN))
+            waiting.append(str(message["method"]))
         elif methods := self._open.get(key):
             told = told_method(message.get("result"))
             if told is None or told in methods:
@@ -72,6 +76,8 @@ class Recording:
                 methods.remove(answers)
             elif _is_to_client(told) == _is_to_client(methods[-1]):
                 answers = methods.pop()
+            if not methods:
+                del self._open[key]
         return message_problems(message, answers)
 
 

@@ -1,14 +1,14 @@
 """One prompt that reached the CLI, as a host could read it from the wire. No I/O."""
 
-import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from fake_cursor_agent.calls import Call
+
+from .limits import PastLimit, parse_json
 
 Json = dict[str, Any]
 
@@ -19,18 +19,40 @@ SERVICE_ERROR = rf"\n\n(Error: \w+: .+|({ADVICE}) to continue)|Error: \w+: \[.+"
 def service_error(messages: list[Json]) -> str | None:
     """Over ACP a failure is the last chunk of the reply, whole; ordinary chunks are word-sized."""
     for message in reversed(messages):
-        match message.get("params"):
-            case {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}:
-                return text.strip() if re.fullmatch(SERVICE_ERROR, text, re.DOTALL) else None
+        if (text := _chunk(message)) is not None:
+            return text.strip() if re.fullmatch(SERVICE_ERROR, text, re.DOTALL) else None
     return None
 
 
-def json_objects(text: str) -> list[Json]:
-    values = []
+def _chunk(message: Json) -> str | None:
+    match message.get("params"):
+        case {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}}:
+            return str(text)
+    return None
+
+
+def _said(event: Json) -> str:
+    match event.get("message"):
+        case {"content": [*blocks]}:
+            return "".join(
+                str(block.get("text", "")) for block in blocks if isinstance(block, dict)
+            )
+    return ""
+
+
+def json_objects(text: str, *, strict: bool = False) -> list[Json]:
+    """Other lines are left out. So is one that is nested too deeply, unless `strict`."""
+    objects = []
     for line in text.split("\n"):
-        with suppress(ValueError, RecursionError):
-            values.append(json.loads(line.removeprefix("\ufeff")))
-    return [value for value in values if isinstance(value, dict)]
+        try:
+            if (line := line.removeprefix("\ufeff")).lstrip().startswith("{"):
+                objects.append(parse_json(line))
+        except ValueError:
+            continue
+        except PastLimit:
+            if strict:
+                raise
+    return objects
 
 
 @dataclass
@@ -52,13 +74,13 @@ class Attempt:
 
     @cached_property
     def events(self) -> list[Json]:
-        return json_objects(self.call.stdout) if self.turn["format"] != "text" else []
+        return json_objects(self.call.stdout, strict=True) if self.turn["format"] != "text" else []
 
-    @property
+    @cached_property
     def result(self) -> Json | None:
         return next((event for event in self.events if event.get("type") == "result"), None)
 
-    @property
+    @cached_property
     def failed_as_text(self) -> bool:
         return False
 
@@ -69,7 +91,7 @@ class Attempt:
             return code == 0 or (code is None and self.call.stdout.endswith("\n"))
         return self.result is not None and not self.result.get("is_error")
 
-    @property
+    @cached_property
     def segments(self) -> list[str]:
         """The reply, in the parts that tool calls separate."""
         if self.turn["format"] == "text":
@@ -77,7 +99,7 @@ class Attempt:
         if self.turn["format"] == "json":
             return [str((self.result or {}).get("result", ""))]
         return [
-            "".join(block.get("text", "") for block in event.get("message", {}).get("content", []))
+            _said(event)
             for event in self.events
             if event.get("type") == "assistant"
             and ("model_call_id" in event or "timestamp_ms" not in event)
@@ -88,11 +110,12 @@ class AcpAttempt(Attempt):
     def _is_response(self, message: Json) -> bool:
         return "method" not in message and message.get("id") == self.turn["request"]
 
-    @property
+    @cached_property
     def result(self) -> Json | None:
-        return next((m.get("result") for m in self.events if self._is_response(m)), None)
+        result = next((m.get("result") for m in self.events if self._is_response(m)), None)
+        return result if isinstance(result, dict) else None
 
-    @property
+    @cached_property
     def failed_as_text(self) -> bool:
         return service_error(self.events) is not None
 
@@ -100,7 +123,7 @@ class AcpAttempt(Attempt):
     def succeeded(self) -> bool:
         return (self.result or {}).get("stopReason") == "end_turn" and not self.failed_as_text
 
-    @property
+    @cached_property
     def segments(self) -> list[str]:
         segments: list[list[str]] = [[]]
         for message in self.events:
@@ -109,10 +132,8 @@ class AcpAttempt(Attempt):
             match message.get("params"):
                 case {"update": {"sessionUpdate": "tool_call"}}:
                     segments.append([])
-                case {
-                    "update": {"sessionUpdate": "agent_message_chunk", "content": {"text": text}}
-                }:
-                    segments[-1].append(str(text))
+                case _ if (text := _chunk(message)) is not None:
+                    segments[-1].append(text)
         return ["".join(chunks) for chunks in segments if chunks]
 
 

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from string import Template
 
 import click
 
@@ -12,8 +11,8 @@ from fake_cursor_agent.command import Trouble
 from .options import FLAGS, from_values
 from .reports.command import report
 from .results import exit_status
-from .terminal import printable
-from .trouble import reporting_trouble
+from .terminal import one_line, printable
+from .trouble import Commands, reporting_trouble
 from .upgrades.command import COMMANDS
 
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -22,7 +21,7 @@ STARTERS = {"python": ('"{python}"', "driver.py"), "node": ("node", "driver.mjs"
 Command = Callable[..., None]
 
 
-@click.group(commands=[report, *COMMANDS])
+@click.group(cls=Commands, commands=[report, *COMMANDS])
 @click.version_option(package_name="cursor-conformance")
 def main() -> None:
     """Test a program that drives Cursor's CLI."""
@@ -129,6 +128,11 @@ def chaos(seed: int, examples: int, out: Path, **values: object) -> None:
 )
 def init(folder: Path, language: str) -> None:
     """Write a host file and a working driver to start from."""
+    import shlex
+    from string import Template
+
+    from fake_cursor_agent.runtime.encoding import replace_file
+
     interpreter, driver = STARTERS[language]
     source = Path(__file__).with_name("starter")
     host = Template((source / "host.yaml").read_text()).substitute(
@@ -137,16 +141,14 @@ def init(folder: Path, language: str) -> None:
     files = {folder / "host.yaml": host, folder / driver: (source / driver).read_text()}
     if taken := [str(path) for path in files if path.exists()]:
         raise Trouble(printable(f"not overwriting {' or '.join(taken)}; name another folder"))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, text in files.items():
-            path.write_text(text)
-    except OSError as error:
-        raise Trouble(printable(str(error))) from None
+    for path, text in files.items():
+        replace_file(str(path.absolute()), text)
     click.echo(
         printable(f"Wrote {' and '.join(map(str, files))}. Put your host in the driver, then:")
     )
-    click.echo(printable(f"  cursor-conformance run --host {folder / 'host.yaml'}"))
+    click.echo(
+        printable(f"  cursor-conformance run --host {shlex.quote(str(folder / 'host.yaml'))}")
+    )
 
 
 @main.command()
@@ -184,10 +186,10 @@ def check(files: tuple[Path, ...]) -> None:
             click.echo(printable(f"Error: {path}: {cause}"), err=True)
             status = 2
             continue
-        notes = [(n, f"note: no schema for {kind}") for kind, n in verdict.unknown.items()]
-        for number, message in sorted(verdict.problems + notes):
-            click.echo(printable(f"{path}:{number}: {message}"))
-        refused = len({number for number, _ in verdict.problems})
-        click.echo(printable(f"{path}: {verdict.accepted} accepted, {refused} refused"))
-        status = max(status, bool(refused))
-    sys.exit(int(status))
+        lines = [f"{path}:{number}: {message}" for number, message in sorted(verdict.remarks)]
+        if verdict.left_out:
+            lines.append(f"{path}: {verdict.left_out:,} more problems are not shown")
+        lines.append(f"{path}: {verdict.accepted} accepted, {verdict.refused} refused")
+        click.echo("\n".join(map(one_line, lines)))
+        status = max(status, verdict.exit_status)
+    sys.exit(status)

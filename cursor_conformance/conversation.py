@@ -1,16 +1,19 @@
 """Plays a scenario's turns through a host's door, and records the transcript."""
 
+import os
 import time
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 from fake_cursor_agent.calls import Record, group_calls
+from fake_cursor_agent.runtime import call_log
 from fake_cursor_agent.runtime.encoding import now_ms
 from fake_cursor_agent.runtime.redaction import Redactor
 from fake_cursor_agent.usage_server import true_body
 
 from .doors import POLL_SECONDS, Door, Message
+from .limits import LARGEST_LOG, MOST_LINES, MOST_OUTPUT, PastLimit, mib
 from .scenarios import PROMPT_OPTIONS, REQUEST_OPTIONS
 from .scratch import Scratch
 from .transcript import Exchange, Transcript
@@ -22,6 +25,7 @@ class Conversation:
     def __init__(self, scratch: Scratch, door: Door, redactor: Redactor) -> None:
         self._scratch = scratch
         self._fake = scratch.fake
+        self._log = scratch.fake.directory / call_log.FILE_NAME
         self._door = door
         self._redactor = redactor
         self._deadline = door.deadline
@@ -41,6 +45,8 @@ class Conversation:
             transcript.files_after = self._scratch.snapshot()
         finally:
             self._door.kill()
+            if self._log.stat().st_size > LARGEST_LOG:  # Stopping the fake reads its log.
+                os.truncate(self._log, LARGEST_LOG + 1)
             self._fake.stop()
         self._note("host-stderr", text=self._door.stderr())
         self._add_records()
@@ -58,7 +64,7 @@ class Conversation:
         """Gives whether the host answered."""
         request = self._request(turn)
         self._scratch.script(turn)
-        self._turn_starts.append(len(self._fake.records()))
+        self._turn_starts.append(len(self._records()))
         # Redacted, to be compared with the call log.
         exchange = Exchange(self._redactor.data(request))
         self._transcript.exchanges.append(exchange)
@@ -73,7 +79,7 @@ class Conversation:
             asked, server.requests = server.requests, []
             exchange.http = [{"path": each.path, "headers": list(each.headers)} for each in asked]
             self._note("http", requests=exchange.http)
-        exchange.files = self._scratch.snapshot()
+        exchange.files = self._scratch.contents(turn.get("expect", {}).get("files", {}))
         return exchange.answer is not None
 
     def _request(self, turn: dict[str, Any]) -> Message:
@@ -99,9 +105,12 @@ class Conversation:
         # Holding until text has come out shows that a host streams, without timing anything.
         may_release = "stream" not in self._door.host.features
         is_held_for_good, releases = must_cancel or "timeout" in exchange.request, 0
+        faults: list[str] = []
+        seen = self._turn_starts[-1]
         while time.monotonic() < deadline:
             message = self._door.receive()
             if (message is None or message["type"] == "done") and self._door.has_flooded():
+                self._refuse_a_flood_from_the_cli()
                 exchange.has_flooded = True
                 return
             if message:
@@ -111,7 +120,9 @@ class Conversation:
                     return
                 may_release |= message["type"] == "text"
                 continue
-            faults = [record.get("step") for record in self._this_turn()]
+            records = self._records()
+            faults += [record["step"] for record in records[seen:] if record["type"] == "fault"]
+            seen = len(records)
             if must_cancel and {"hang", "hold"} & set(faults):
                 must_cancel = False
                 self._send({"type": "cancel"})
@@ -119,17 +130,27 @@ class Conversation:
                 releases += 1
                 self._fake.release()
 
-    def _this_turn(self) -> list[Record]:
-        return self._fake.records()[self._turn_starts[-1] :]
+    def _refuse_a_flood_from_the_cli(self) -> None:
+        """A host may be passing on, with its own wrapping, what a scenario made the CLI write."""
+        texts = [r["text"] for r in self._records() if r["type"] in ("stdout", "stderr")]
+        events = sum(r["text"].count("\n") for r in self._records() if r["type"] == "stdout")
+        if sum(map(len, texts)) > MOST_OUTPUT // 4 or events > MOST_LINES // 10:
+            limits = f"{mib(MOST_OUTPUT)} or {MOST_LINES:,} lines"
+            raise PastLimit(f"the CLI wrote so much that the host passed the limit of {limits}")
+
+    def _records(self) -> list[Record]:
+        if self._log.stat().st_size > LARGEST_LOG:
+            raise PastLimit(f"the transcript is larger than the limit of {mib(LARGEST_LOG)}")
+        return self._fake.records()
 
     def _is_at_rest(self) -> bool:
         """Each prompt has been answered, or the CLI is gone."""
-        kinds = [record["type"] for record in self._this_turn()]
+        kinds = [record["type"] for record in self._records()[self._turn_starts[-1] :]]
         return kinds.count("answer") >= kinds.count("turn") or "start" not in self._running()
 
     def _running(self) -> list[str]:
         # No host can be expected to find a daemon.
-        judged = [record for record in self._fake.records() if record["type"] != "daemon"]
+        judged = [record for record in self._records() if record["type"] != "daemon"]
         pids = {process.pid for process in self._fake.processes()}
         return [record["type"] for record in judged if record.get("pid") in pids]
 
@@ -147,7 +168,7 @@ class Conversation:
         self._notes.append({"time_ms": now_ms(), "type": kind, **fields})
 
     def _add_records(self) -> None:
-        records = self._fake.records()
+        records = self._records()
         bounds = pairwise([*self._turn_starts, len(records)])
         for exchange, (start, end) in zip(self._transcript.exchanges, bounds, strict=True):
             exchange.calls = group_calls(_with_context(records, start, end))

@@ -3,18 +3,21 @@
 import json
 import threading
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
+import psutil
+
+from .attempts import json_objects
 from .hosts import Host
-from .processes import MARK_VARIABLE, MOST_OUTPUT, HostProcess, kill_marked
+from .limits import MOST_OUTPUT, PastLimit
+from .processes import MARK_VARIABLE, HostProcess, kill_marked
 from .scratch import Scratch
 
 Message = dict[str, Any]
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.005
 EXIT_GRACE_SECONDS = 5
 
 
@@ -30,6 +33,7 @@ class Door:
         self._transport = transport
         self.env = scratch.environment(host, transport) | {MARK_VARIABLE: str(scratch.root)}
         self._started: list[HostProcess] = []
+        self._older = psutil.pids()
 
     def send(self, message: Message) -> None:
         raise NotImplementedError
@@ -57,7 +61,7 @@ class Door:
     def kill(self) -> None:
         for process in self._started:
             process.kill()
-        kill_marked(self.env[MARK_VARIABLE])
+        kill_marked(self.env[MARK_VARIABLE], self._older)
 
     def has_flooded(self) -> bool:
         return any(process.has_flooded() for process in self._started)
@@ -87,13 +91,14 @@ class Door:
 
 class CommandDoor(Door):
     def send(self, message: Message) -> None:
-        model = message.get("model", self.host.default_model)
-        self._start(self.host.command, prompt=message["text"], model=model)
+        chosen = {"model": message["model"]} if "model" in message else {}
+        self._start(self.host.command, prompt=message["text"], **chosen)
 
     def receive(self) -> Message | None:
         process = self._started[-1]
         if not process.ended.wait(POLL_SECONDS):
             return None
+        # Of a flood only the start is read, and it is not judged as a reply.
         with process.stdout_path.open("rb") as file:
             text = file.read(MOST_OUTPUT).decode(errors="replace")
         if process.exit_code == 0:
@@ -108,7 +113,7 @@ class DriverDoor(Door):
         if self._driver is None:  # Also after it has died, so that later turns are judged afresh.
             self._driver = self._start(self.host.command, piped=True)
             self._outbox: SimpleQueue[Message | None] = SimpleQueue()
-            self._inbox: SimpleQueue[Message] = SimpleQueue()
+            self._inbox: SimpleQueue[Message | PastLimit] = SimpleQueue()
             writer = threading.Thread(target=_write, args=(self._driver.stdin, self._outbox))
             self._reader = threading.Thread(target=_read, args=(self._driver, self._inbox))
             for thread in (writer, self._reader):
@@ -121,7 +126,9 @@ class DriverDoor(Door):
         if has_ended := self._driver.ended.is_set():
             self._reader.join(1)  # Its last words may still be in the pipe.
         with suppress(Empty):
-            return self._inbox.get(timeout=POLL_SECONDS)
+            if isinstance(received := self._inbox.get(timeout=POLL_SECONDS), PastLimit):
+                raise received
+            return received
         if not has_ended:
             return None
         driver, self._driver = self._driver, None
@@ -156,21 +163,24 @@ def _write(stream: IO[bytes], outbox: SimpleQueue[Message | None]) -> None:
             stream.flush()
 
 
-def _read(driver: HostProcess, inbox: SimpleQueue[Message]) -> None:
-    for message in _messages(driver.lines()):
-        is_well_formed = message.get("ok") is False or (
-            message.get("ok") is True
-            and isinstance(message.get("text", "" if "data" in message else None), str)
-        )
-        if message["type"] == "done" and not is_well_formed:
-            shown = json.dumps(message)[:200]
-            message = _failure(f"'done' needs a boolean 'ok', and 'text' with it: {shown}")
-        inbox.put(message)
+def _read(driver: HostProcess, inbox: SimpleQueue[Message | PastLimit]) -> None:
+    for line in driver.lines():
+        try:
+            if message := driver_message(line):
+                inbox.put(message)
+        except PastLimit as limit:
+            inbox.put(PastLimit(f"a line from the driver is {limit}"))
 
 
-def _messages(lines: Iterator[bytes]) -> Iterator[Message]:
-    for line in lines:
-        with suppress(ValueError, RecursionError):
-            message = json.loads(line)
-            if isinstance(message, dict) and message.get("type") in ("done", "text", "tool"):
-                yield message
+def driver_message(line: bytes) -> Message | None:
+    """None for a line that is not meant for the harness."""
+    match json_objects(line.decode(errors="replace"), strict=True):
+        case [{"type": "text" | "tool"} as message]:
+            return message
+        case [{"type": "done"} as done]:
+            has_reply = isinstance(done.get("text", "" if "data" in done else None), str)
+            if done.get("ok") is False or (done.get("ok") is True and has_reply):
+                return done
+            shown = json.dumps(done)[:200]
+            return _failure(f"'done' needs a boolean 'ok', and 'text' with it: {shown}")
+    return None

@@ -11,11 +11,11 @@ import pytest
 from fake_cursor_agent.documents import DocumentError
 
 from .options import FLAGS, WrongUse, from_values
-from .results import ERROR, FAILED, NOT_EXERCISED, PASSED, Result, exit_status
+from .results import ERROR, FAILED, PASSED, Result, exit_status
 from .scenarios import is_scenario_file
 from .shards import WHOLE, Plan
 from .suite import Case, Suite, open_suite
-from .summary import details, summary
+from .summary import TROUBLE, details, summary
 from .terminal import printable
 
 __all__ = [
@@ -165,5 +165,5 @@ class Reporter:
         if self._has_reported:
             shard, page = self._suite.options.shard, self._suite.report_path.with_suffix(".html")
             terminalreporter.section(printable(self._suite.describe()))
-            terminalreporter.line(summary(self._results, (FAILED, NOT_EXERCISED), shard))
+            terminalreporter.line(summary(self._results, TROUBLE, shard))
             terminalreporter.line(printable(f"report: {page}"))

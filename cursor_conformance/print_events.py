@@ -11,7 +11,7 @@ def event_problems(event: object) -> tuple[str, ...]:
     if not isinstance(event, dict) or not isinstance(event.get("type"), str):
         return ("not an event: there is no 'type' that is a string",)
     kind, subtype = event["type"], event.get("subtype")
-    if not _has_subtypes(kind):
+    if kind not in _kinds_with_subtypes():
         return problems(FILE, f"event.{kind}", event, kind)
     if not isinstance(subtype, str):
         return (f"{kind}: there is no 'subtype' that is a string",)
@@ -19,5 +19,6 @@ def event_problems(event: object) -> tuple[str, ...]:
 
 
 @cache
-def _has_subtypes(kind: str) -> bool:
-    return any(name.startswith(f"event.{kind}.") for name in definitions(FILE))
+def _kinds_with_subtypes() -> set[str]:
+    names = [name.split(".") for name in definitions(FILE)]
+    return {name[1] for name in names if name[0] == "event" and len(name) > 2}

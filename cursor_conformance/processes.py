@@ -5,16 +5,15 @@ import re
 import signal
 import subprocess
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
-KEPT_STDERR = 16_000
-MOST_OUTPUT = 128 << 20
-MOST_LINES = 200_000
+from .limits import KEPT_STDERR, LONGEST_LINE, MOST_LINES, MOST_OUTPUT
+
 MARK_VARIABLE = "CURSOR_CONFORMANCE_SCRATCH"
 
 
@@ -54,10 +53,11 @@ class HostProcess:
         assert self._popen.stdout
         budget = MOST_OUTPUT
         with self._popen.stdout as stream:
-            for _ in range(MOST_LINES):
-                if not (line := stream.readline(budget)):
+            for count in range(MOST_LINES + 1):
+                if not (line := stream.readline(LONGEST_LINE + 1)):
                     return
-                if not (budget := budget - len(line)):
+                budget -= len(line)
+                if count == MOST_LINES or budget < 0 or len(line) > LONGEST_LINE:
                     break
                 yield line
             self._is_pipe_flooded = True
@@ -71,7 +71,7 @@ class HostProcess:
             is_cut = file.seek(max(0, self._stderr_path.stat().st_size - KEPT_STDERR)) > 0
             tail = file.read(KEPT_STDERR).decode(errors="replace")
         # The word that was cut may be the end of a secret, which could not be recognised.
-        return (re.sub(r"^\S+", "…", tail) if is_cut else tail).strip()
+        return (re.sub(r"^\S*", "…", tail, count=1) if is_cut else tail).strip()
 
     def kill(self) -> None:
         family = []
@@ -84,17 +84,20 @@ class HostProcess:
         self.ended.wait()
 
 
-def kill_marked(mark: str) -> None:
-    """Ends what inherited this scenario's mark, such as a daemon that left the host's group."""
+def kill_marked(mark: str, older: Collection[int] = ()) -> None:
+    """Ends what inherited this scenario's mark, such as a daemon that left the host's group.
+
+    Processes that are `older` than the mark need not be looked at.
+    """
     ended: set[psutil.Process] = set()
     # Again and again, because one may have forked while the list was being made.
-    while marked := set(_marked(mark)) - ended:
+    while marked := set(_marked(mark, older)) - ended:
         _kill_all(marked)
         ended |= marked
 
 
-def _marked(mark: str) -> Iterator[psutil.Process]:
-    for pid in psutil.pids():
+def _marked(mark: str, older: Collection[int]) -> Iterator[psutil.Process]:
+    for pid in set(psutil.pids()).difference(older):
         with suppress(psutil.Error, OSError):
             if (process := psutil.Process(pid)).environ().get(MARK_VARIABLE) == mark:
                 yield process

@@ -1,6 +1,5 @@
 """Runs one scenario against a host, in a scratch folder, and stores its transcript."""
 
-import shutil
 import tempfile
 import time
 from contextlib import ExitStack
@@ -15,6 +14,8 @@ from fake_cursor_agent.runtime.redaction import Redactor
 from .conversation import Conversation
 from .doors import StartError, open_door
 from .hosts import Host
+from .limits import LONGEST_STORED_TEXT, PastLimit
+from .machine import UnfitMachine, check_machine
 from .results import ERROR, NOT_APPLICABLE, Result
 from .scenarios import Scenario
 from .scratch import Scratch
@@ -24,7 +25,7 @@ from .verdict import judge
 
 # Linux refuses an argument of 128 KiB, and a host adds some text of its own.
 LONGEST_ARGUMENT = 120_000
-LONGEST_STORED_TEXT = 64_000
+PREFIX = "cursor-conformance-"
 
 
 @dataclass(frozen=True)
@@ -49,20 +50,26 @@ class Runner:
             result.update({"status": NOT_APPLICABLE, "reason": reason})
             return result, None
         started = time.monotonic()
-        root = Path(tempfile.mkdtemp(prefix="cursor-conformance-")).resolve()
         try:
-            with ExitStack() as servers:
-                scratch = self._scratch(root, scenario, servers)
+            with ExitStack() as stack:
+                root = self._new_folder(stack)
+                if self.keep:
+                    result["kept"] = str(root)
+                check_machine(root)
+                scratch = self._scratch(root, scenario, stack)
                 return result, self._play(scratch, transport, deadline, result)
-        except OSError as error:
-            result.update({"status": ERROR, "reason": str(error)})
+        except (OSError, PastLimit, UnfitMachine) as error:
+            result.update({"status": ERROR, "findings": [], "reason": str(error)})
             return result, None
         finally:
             result["duration_ms"] = round((time.monotonic() - started) * 1000)
-            if self.keep:
-                result["kept"] = str(root)
-            else:
-                shutil.rmtree(root, ignore_errors=True)
+
+    def _new_folder(self, stack: ExitStack) -> Path:
+        if self.keep:
+            return Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
+        # This also removes what a host has made read-only.
+        folder = tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True)
+        return Path(stack.enter_context(folder)).resolve()
 
     def _scratch(self, root: Path, scenario: Scenario, servers: ExitStack) -> Scratch:
         return Scratch(root, scenario, self.cli_version, servers)
@@ -103,7 +110,8 @@ class Runner:
             return None
         finally:
             for output in scratch.root.glob("host-*.std*") if self.keep else ():
-                output.write_text(redactor.text(output.read_text(errors="replace")))
+                output.write_text(redactor.text(output.read_text("utf-8", "replace")), "utf-8")
+        check_machine(scratch.root)  # The disk may have filled meanwhile.
         self._judge(scratch.scenario, transcript, result)
         for finding in result["findings"]:
             finding["message"] = fit_to_show(finding["message"])
@@ -117,4 +125,6 @@ class Runner:
 def _bounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _bounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_bounded(item) for item in value]
     return cut(value, LONGEST_STORED_TEXT) if isinstance(value, str) else value

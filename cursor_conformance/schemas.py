@@ -1,11 +1,17 @@
-"""Holds a value to one definition in a pinned schema file."""
+"""Holds a value to one definition in a pinned schema file, and says every way in which it differs.
 
-from functools import cache, lru_cache
+These schemas ask only for keys and types. Applying so little here is several times quicker than
+even importing a validator, and a test holds the two to the same verdicts.
+"""
+
+import json
+import re
+from functools import cache
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
+from fake_cursor_agent.data import FIXTURES
 
-from fake_cursor_agent.documents import read_schema
+Schema = dict[str, Any]
 
 JSON_TYPES = {
     dict: "object",
@@ -16,6 +22,8 @@ JSON_TYPES = {
     bool: "boolean",
     type(None): "null",
 }
+# What is applied. The one use of `not` is to ask for some key that matches a pattern.
+KEYWORDS = {"type", "required", "properties", "patternProperties", "items", "$ref", "allOf", "not"}
 
 
 class NoSchema(Exception):
@@ -23,49 +31,55 @@ class NoSchema(Exception):
 
 
 @cache
-def definitions(file: str) -> dict[str, Any]:
-    return dict(read_schema(file)["$defs"])
+def definitions(file: str) -> dict[str, Schema]:
+    return dict(json.loads((FIXTURES / "schemas" / f"{file}.schema.json").read_bytes())["$defs"])
 
 
 def problems(file: str, definition: str, value: object, label: str) -> tuple[str, ...]:
-    if definition not in definitions(file):
+    known = definitions(file)
+    if definition not in known:
         raise NoSchema(label)
-    return _problems(file, definition, _shape(value), label)
+    found: list[str] = []
+    _hold(value, known[definition], "", known, found)
+    return tuple(dict.fromkeys(f"{label}: {problem}" for problem in found)) if found else ()
 
 
-def _shape(value: Any) -> Any:
-    """Keys and types alone. The schemas ask for no more, so each shape is validated only once."""
-    kind = type(value)
-    if kind is dict:
-        return kind, tuple([(key, _shape(item)) for key, item in value.items()])
-    if kind is list:
-        return kind, tuple(map(_shape, value))
-    return int if kind is float and value.is_integer() else kind, ()
+def _hold(
+    value: Any, schema: Schema, path: str, known: dict[str, Schema], found: list[str]
+) -> None:
+    """`path` is empty, or ends in a dot."""
+    kind = JSON_TYPES[type(value)]
+    if (wanted := schema.get("type", kind)) != kind and not _is_also(value, kind, wanted):
+        found.append(f"{path[:-1] or 'it'} should be {wanted}, but is {kind}")
+    if "$ref" in schema:
+        _hold(value, known[schema["$ref"].removeprefix("#/$defs/")], path, known, found)
+    for part in schema.get("allOf", ()):
+        _hold(value, part, path, known, found)
+    if kind == "array" and "items" in schema:
+        for index, item in enumerate(value):
+            _hold(item, schema["items"], f"{path}{index}.", known, found)
+    if kind != "object":
+        return
+    if missing := [path + key for key in schema.get("required", ()) if key not in value]:
+        found.append(f"missing {', '.join(missing)}")
+    for key, part in schema.get("properties", {}).items():
+        # Most keys ask for a type alone, and have it.
+        if key in value and part != _PLAIN[type(value[key])]:
+            _hold(value[key], part, f"{path}{key}.", known, found)
+    for pattern, part in schema.get("patternProperties", {}).items():
+        for key in filter(_compiled(pattern).search, value):
+            _hold(value[key], part, f"{path}{key}.", known, found)
+    if "not" in schema:
+        pattern = schema["not"]["propertyNames"]["not"]["pattern"]
+        if not any(map(_compiled(pattern).search, value)):
+            found.append(f"{path[:-1]} names no tool")
 
 
-def _example(shape: Any) -> Any:
-    kind, parts = shape
-    if kind is dict:
-        return {key: _example(part) for key, part in parts}
-    if kind is list:
-        return [_example(part) for part in parts]
-    return 0.5 if kind is float else kind()
+_PLAIN = {kind: {"type": name} for kind, name in JSON_TYPES.items()}
+_compiled = cache(re.compile)
 
 
-@lru_cache(maxsize=4096)
-def _problems(file: str, definition: str, shape: Any, label: str) -> tuple[str, ...]:
-    schema = {**definitions(file)[definition], "$defs": definitions(file)}
-    errors = Draft202012Validator(schema).iter_errors(_example(shape))
-    return tuple(dict.fromkeys(f"{label}: {_explain(error)}" for error in errors))
-
-
-def _explain(error: ValidationError) -> str:
-    path = [str(part) for part in error.absolute_path]
-    value: Any = error.instance
-    wanted: Any = error.validator_value
-    if error.validator == "required":
-        missing = ", ".join(".".join([*path, key]) for key in wanted if key not in value)
-        return f"missing {missing}"
-    if error.validator == "type":
-        return f"{'.'.join(path) or 'it'} should be {wanted}, but is {JSON_TYPES[type(value)]}"
-    return f"{'.'.join(path)} names no tool"
+def _is_also(value: Any, kind: str, wanted: str | list[str]) -> bool:
+    is_whole = kind == "integer" or (kind == "number" and value.is_integer())
+    kinds = {"integer", "number"} if is_whole else {kind}
+    return not kinds.isdisjoint([wanted] if isinstance(wanted, str) else wanted)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from fake_cursor_agent.runtime.tokens import token_for
 from fake_cursor_agent.usage_server import UsageServer
 
 from .hosts import Host
+from .limits import LARGEST_FILE, read_up_to
 from .pictures import png_holding
 from .probe_http import HttpProbe
 from .scenarios import Scenario, new_word
 
-LARGEST_SNAPSHOT_FILE = 4 << 20
 AUTH_FILES = (".config/cursor/auth.json", ".cursor/auth.json")
 
 
@@ -109,14 +110,15 @@ class Scratch:
         return png_holding(text)
 
     def snapshot(self) -> dict[str, str]:
-        """The workspace's files, and those elsewhere that the scenario plants or asks about."""
-        paths = {str(path.relative_to(self.workspace)): path for path in self.workspace.rglob("*")}
-        named = [f"~/{name}" for name in self.scenario.data.get("home", {})]
-        named += [
-            n for turn in self.scenario.turns for n in turn.get("expect", {}).get("files", {})
-        ]
-        paths |= {n: self.home / n[2:] if n.startswith("~/") else self.workspace / n for n in named}
-        return {name: _head(path) for name, path in paths.items() if path.is_file()}
+        """The files by which a user steers the CLI."""
+        settings = [p.relative_to(self.workspace) for p in (self.workspace / ".cursor").rglob("*")]
+        planted = [f"~/{name}" for name in self.scenario.data.get("home", {})]
+        return self.contents([*map(str, settings), "AGENTS.md", *planted])
+
+    def contents(self, names: Iterable[str]) -> dict[str, str]:
+        """Of those that are files. A name is inside the workspace, or starts with `~/`."""
+        paths = {n: self.home / n[2:] if n.startswith("~/") else self.workspace / n for n in names}
+        return {name: _text(path) for name, path in paths.items() if path.is_file()}
 
 
 def _plant(folder: Path, files: dict[str, Any], mode: int = 0o644) -> None:
@@ -142,9 +144,8 @@ def _plant_special(path: Path, kind: str | dict[str, Any]) -> None:
             os.mkfifo(path)
 
 
-def _head(path: Path) -> str:
+def _text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return file.read(LARGEST_SNAPSHOT_FILE).decode(errors="replace")
+        return read_up_to(path, LARGEST_FILE).decode(errors="replace")
     except FileNotFoundError:  # The host is still tidying up.
         return ""

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from fake_cursor_agent.calls import Call
 
-from .attempts import Attempt, Json, attempts_in
+from .attempts import Attempt, Json, attempts_in, json_objects
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Exchange:
     messages: list[Json] = field(default_factory=list)
     # What each call logged during this turn, after its `start` record.
     calls: list[Call] = field(default_factory=list)
+    # Those that the turn's `expect` names.
     files: dict[str, str] = field(default_factory=dict)
     # What the usage endpoint was asked, and its body before any scripted change.
     http: list[Json] = field(default_factory=list)
@@ -61,6 +63,21 @@ class Exchange:
     @cached_property
     def attempts(self) -> list[Attempt]:
         return [attempt for call in self.calls for attempt in attempts_in(call)]
+
+    @cached_property
+    def acp_streams(self) -> list[tuple[list[Json], list[Json]]]:
+        """For each agent, the host's messages and its own."""
+        return [
+            (json_objects(call.stdin, strict=True), self._agents_messages(call))
+            for call in self.calls
+            if "acp" in call.argv
+        ]
+
+    def _agents_messages(self, call: Call) -> list[Json]:
+        """Those from the first prompt on have already been parsed, by the attempts."""
+        opening = Call(list(takewhile(lambda record: record["type"] != "turn", call.records)))
+        own = [attempt for attempt in self.attempts if attempt.call.records[0] is call.records[0]]
+        return json_objects(opening.stdout, strict=True) + [m for a in own for m in a.events]
 
     @property
     def success(self) -> Attempt | None:

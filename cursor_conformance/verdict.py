@@ -1,6 +1,7 @@
 """Turns a transcript into findings and a status. No I/O."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from .expectations import unmet
 from .results import FAILED, NOT_EXERCISED, PASSED, Finding
@@ -8,6 +9,16 @@ from .rules import RULES
 from .scenarios import Scenario
 from .terminal import quoted
 from .transcript import Transcript
+
+# For each rule, in one turn.
+MOST_FINDINGS = 20
+
+
+def _first(messages: Iterable[str]) -> Iterator[str]:
+    rest = iter(messages)
+    yield from islice(rest, MOST_FINDINGS)
+    if left_out := sum(1 for _ in rest):
+        yield f"and {left_out:,} more like these"
 
 
 def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
@@ -17,13 +28,14 @@ def findings(scenario: Scenario, transcript: Transcript) -> Iterator[Finding]:
         place = ("turns", index)
         is_last = index == len(transcript.exchanges) - 1
         for rule in RULES.values():
-            for message in rule.check(exchange, transcript) if is_last or not rule.at_end else ():
+            if rule.at_end and not is_last:
+                continue
+            keeps_level = not is_advice or rule.party != "host" or rule.firm
+            for message in _first(rule.check(exchange, transcript)):
                 yield Finding(
                     rule=rule.id,
                     party=rule.party,
-                    level="should"
-                    if is_advice and rule.party == "host" and not rule.firm
-                    else rule.level,
+                    level=rule.level if keeps_level else "should",
                     message=message,
                     why=rule.why,
                     fix=rule.fix,

@@ -7,7 +7,7 @@ import click
 
 from fake_cursor_agent.command import Trouble
 
-from ..terminal import printable
+from ..terminal import one_line, printable
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
@@ -26,12 +26,13 @@ def report(
     markdown_file: Path | None,
 ) -> None:
     """Merge reports and show them. A REPORT is a report.json or its folder."""
+    from fake_cursor_agent.documents import DocumentError
+
     from ..summary import TROUBLE, summary
     from .junit import junit
     from .markdown import markdown
     from .page import page
-    from .runs import ReportError, load_runs, report_file
-    from .text import one_line
+    from .runs import load_runs, report_file
 
     inputs = {report_file(path).resolve() for path in reports}
     if any(file and file.resolve() in inputs for file in (html_file, junit_file, markdown_file)):
@@ -42,7 +43,7 @@ def report(
             if file:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(view(runs), encoding="utf-8")
-    except (ReportError, OSError) as error:
+    except (DocumentError, OSError) as error:
         raise Trouble(printable(str(error))) from None
     if not (html_file or junit_file or markdown_file):
         parts = []

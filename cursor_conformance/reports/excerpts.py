@@ -1,6 +1,5 @@
 """Reads a bounded part of a transcript, however long it or its lines are."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -8,10 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ..limits import PastLimit, parse_json
+
 Record = dict[str, Any]
 
 FIRST_RECORDS, LAST_RECORDS = 60, 90
-LONGEST_LINE = 1 << 16
+LONGEST_READ = 1 << 16
 
 
 def read_excerpt(folder: Path, name: str) -> list[Record]:
@@ -33,9 +34,9 @@ def read_excerpt(folder: Path, name: str) -> list[Record]:
 
 def _lines(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
     """The start of each line, and the line's full size."""
-    while start := file.readline(LONGEST_LINE):
+    while start := file.readline(LONGEST_READ):
         piece, size = start, len(start)
-        while not piece.endswith(b"\n") and (piece := file.readline(LONGEST_LINE)):
+        while not piece.endswith(b"\n") and (piece := file.readline(LONGEST_READ)):
             size += len(piece)
         yield start, size
 
@@ -58,7 +59,7 @@ def _record(start: bytes, size: int) -> Record:
 def json_object(text: str) -> Record:
     """Empty if the text is anything else."""
     try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
+        value = parse_json(text)
+    except (ValueError, PastLimit):
         return {}
     return value if isinstance(value, dict) else {}

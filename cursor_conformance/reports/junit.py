@@ -4,8 +4,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..results import ERROR, FAILED, NOT_EXERCISED, PASSED, Result
 from ..summary import details, must_first, name
+from ..terminal import printable
 from .runs import Run
-from .text import visible
 
 COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -13,9 +13,9 @@ COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 def junit(runs: list[Run]) -> str:
     root = Element("testsuites", name="cursor-conformance")
     for run in runs:
-        suite = SubElement(root, "testsuite", name=visible(run.label))
+        suite = SubElement(root, "testsuite", name=printable(run.label))
         properties = SubElement(suite, "properties")
-        SubElement(properties, "property", name="cli.version", value=visible(run.version))
+        SubElement(properties, "property", name="cli.version", value=printable(run.version))
         SubElement(properties, "property", name="cli.real", value=str(run.real).lower())
         suite.extend(_case(run, result) for result in run.results)
         suite.set("time", _seconds(run.results))
@@ -27,23 +27,25 @@ def junit(runs: list[Run]) -> str:
 
 
 def _case(run: Run, result: Result) -> Element:
-    case = Element("testcase", classname=visible(run.label), name=visible(name(result)))
+    case = Element("testcase", classname=printable(run.label), name=printable(name(result)))
     case.set("time", _seconds([result]))
     if result["file"]:
-        case.set("file", visible(result["file"]))
+        case.set("file", printable(result["file"]))
     status, findings = result["status"], must_first(result["findings"])
     said = result.get("reason") or (findings[0]["message"] if findings else "")
     # As in the exit status, a `must` that was never put to the test is a failure.
     is_unproven = status == NOT_EXERCISED and any(f["level"] == "must" for f in findings)
     if status in (FAILED, ERROR) or is_unproven:
-        problem = SubElement(case, "error" if status == ERROR else "failure", message=visible(said))
-        problem.set("type", visible(findings[0]["rule"] if findings else status))
-        problem.text = visible(details(result))
+        problem = SubElement(
+            case, "error" if status == ERROR else "failure", message=printable(said)
+        )
+        problem.set("type", printable(findings[0]["rule"] if findings else status))
+        problem.text = printable(details(result))
         return case
     if status != PASSED:
-        SubElement(case, "skipped", message=visible(f"{status}: {said}" if said else status))
+        SubElement(case, "skipped", message=printable(f"{status}: {said}" if said else status))
     if findings:
-        SubElement(case, "system-out").text = visible(details(result))
+        SubElement(case, "system-out").text = printable(details(result))
     return case
 
 

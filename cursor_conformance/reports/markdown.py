@@ -5,8 +5,8 @@ from collections import Counter
 
 from ..results import KNOWN_FAILURE, STATUSES
 from ..summary import HEADINGS, TROUBLE, Cause, block, causes, name
-from .runs import Run
-from .text import FAKE_NOTICE, cut, one_line, visible
+from ..terminal import cut, one_line, printable
+from .runs import FAKE_NOTICE, Run
 
 # GitHub refuses a step summary over 1 MiB.
 MOST_CAUSES = 40
@@ -56,5 +56,5 @@ def code_span(text: str) -> str:
 
 def _fenced(text: str) -> str:
     # Some renderers cap a fence's length, so a longer fence would not always hold.
-    text = re.sub("`{3,}", lambda ticks: r"\x60" * len(ticks[0]), visible(text))
+    text = re.sub("`{3,}", lambda ticks: r"\x60" * len(ticks[0]), printable(text))
     return f"```text\n{cut(text, LONGEST_BLOCK)}\n```"

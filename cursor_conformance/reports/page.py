@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from .. import summary
 from ..results import KNOWN_FAILURE, NOT_APPLICABLE, PASSED, Result
+from ..terminal import cut, printable
 from .excerpts import read_excerpt
-from .runs import Run
-from .text import FAKE_NOTICE, cut, visible
+from .runs import FAKE_NOTICE, Run
 from .timeline import Entry, timeline
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -100,4 +100,4 @@ def _render(**values: object) -> str:
 
 def _fit_to_show(value: object) -> object:
     is_plain_text = isinstance(value, str) and not isinstance(value, Markup)
-    return visible(cut(str(value), LONGEST_VALUE)) if is_plain_text else value
+    return printable(cut(str(value), LONGEST_VALUE)) if is_plain_text else value

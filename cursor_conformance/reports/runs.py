@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator
+from fake_cursor_agent.documents import Document, DocumentError
+from fake_cursor_agent.mending import Mender, Mismatch
+from fake_cursor_agent.plain_yaml import Tree
 
+from ..limits import LARGEST_REPORT, PastLimit, parse_json, read_up_to
 from ..results import ERROR, Result, exit_status
 from ..shards import WHOLE, Shard
 from ..summary import kind, name, severity, totals
-from .text import cut
 
 SCHEMA = Path(__file__).with_name("report.schema.json")
-
-
-class ReportError(Exception):
-    pass
+FAKE_NOTICE = "The CLI was the fake, not Cursor's own."
 
 
 @dataclass
@@ -105,15 +104,17 @@ def _gap(case: dict[str, Any], shard: Shard) -> Result:
 
 
 def _read(file: Path) -> Any:
-    validator = Draft202012Validator(json.loads(SCHEMA.read_bytes()))
+    schema = json.loads(SCHEMA.read_bytes())
     try:
-        report = json.loads(file.read_bytes())
-        problem = next(validator.iter_errors(report), None)
+        source = read_up_to(file, LARGEST_REPORT)
+        tree = Tree(parse_json(source.decode(json.detect_encoding(source))))
+        return Mender(tree, schema.__getitem__).mended(tree.data, schema)
     except OSError as error:
-        raise ReportError(f"{file}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise ReportError(f"{file} is not JSON: {error}") from None
-    if problem:
-        where = f"{problem.json_path}: {cut(problem.message, 200)}"
-        raise ReportError(f"{file} is not a cursor-conformance report of format 1: {where}")
-    return report
+        raise DocumentError(f"{file}: {error.strerror}") from None
+    except PastLimit as limit:
+        raise DocumentError(f"{file}: {limit}") from None
+    except ValueError as error:
+        raise DocumentError(f"{file} is not JSON: {error}") from None
+    except Mismatch as mismatch:
+        name = f"{file} is not a cursor-conformance report of format 1"
+        raise Document(name, tree).error(*mismatch.args) from None

@@ -1,14 +1,13 @@
 """A transcript's records as entries on a two-way timeline. No I/O."""
 
-import reprlib
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fake_cursor_agent.runtime.encoding import compact
 
+from ..terminal import cut
 from .excerpts import Record, json_object
-from .text import cut
 
 LONGEST_GIST, LONGEST_TEXT = 160, 1500
 # Any other record is a note on what the CLI did.
@@ -126,7 +125,4 @@ def _gist(value: object) -> str:
 
 
 def _as_text(value: object) -> str:
-    try:
-        return value if isinstance(value, str) else compact(value)
-    except RecursionError:
-        return reprlib.repr(value)
+    return value if isinstance(value, str) else compact(value)

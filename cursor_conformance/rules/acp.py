@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..acp_messages import message_problems
-from ..attempts import Json, json_objects
+from ..attempts import Json
 from ..schemas import NoSchema
 from ..terminal import quoted
 from ..transcript import Exchange, Transcript
@@ -15,13 +15,12 @@ SETTERS = ("session/set_model", "session/set_mode", "session/set_config_option")
 
 def _requests(exchange: Exchange, *, by_host: bool) -> Iterator[tuple[Json, Json | None]]:
     """Each request of one side, with the other side's response."""
-    for call in exchange.calls:
-        if "acp" in call.argv:
-            asked, answered = (call.stdin, call.stdout) if by_host else (call.stdout, call.stdin)
-            responses = {repr(m.get("id")): m for m in json_objects(answered) if "method" not in m}
-            for message in json_objects(asked):
-                if "method" in message and "id" in message:
-                    yield message, responses.get(repr(message["id"]))
+    for hosts, agents in exchange.acp_streams:
+        asked, answered = (hosts, agents) if by_host else (agents, hosts)
+        responses = {repr(m.get("id")): m for m in answered if "method" not in m}
+        for message in asked:
+            if "method" in message and "id" in message:
+                yield message, responses.get(repr(message["id"]))
 
 
 @rule(
@@ -65,8 +64,8 @@ def answers_well_formed(exchange: Exchange, _: Transcript) -> Iterator[str]:
         with suppress(NoSchema):
             yield from message_problems(response, request["method"]) if response else ()
         match request, response:
-            case {"params": {"options": options}}, {"result": {"outcome": {"optionId": chosen}}}:
-                if chosen not in [option["optionId"] for option in options]:
+            case {"params": {"options": [*offers]}}, {"result": {"outcome": {"optionId": chosen}}}:
+                if not any(isinstance(o, dict) and o.get("optionId") == chosen for o in offers):
                     yield f"the option {quoted(str(chosen))} was not offered"
 
 
@@ -93,5 +92,5 @@ def no_consent(exchange: Exchange, _: Transcript) -> Iterator[str]:
 )
 def advertised_values(exchange: Exchange, _: Transcript) -> Iterator[str]:
     for request, response in _requests(exchange, by_host=True):
-        if request["method"] in SETTERS and response and "error" in response:
+        if request["method"] in SETTERS and response and isinstance(response.get("error"), dict):
             yield f"the agent refused {request['method']}: {response['error'].get('data')}"

@@ -26,7 +26,9 @@ def no_wrong_figure(exchange: Exchange, _: Transcript) -> Iterator[str]:
     for name, truth in truths.items():
         shown = exchange.data.get(name)
         # A host may round to whole percents.
-        is_right = isinstance(shown, int | float) and truth is not None and abs(shown - truth) <= 1
+        is_right = (
+            truth is not None and isinstance(shown, int | float) and truth - 1 <= shown <= truth + 1
+        )
         if shown is not None and not is_right:
             true_text = "unavailable" if truth is None else truth
             yield f"{name} is {true_text}, but the host shows {shown}"

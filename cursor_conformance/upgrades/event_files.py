@@ -8,7 +8,8 @@ from fake_cursor_agent.documents import DocumentError
 
 from ..acp_messages import is_message
 from ..attempts import Json
-from ..check import LONGEST_LINE, read_lines
+from ..check import read_lines
+from ..limits import LONGEST_LINE
 from .notes import Notes
 from .scrubbing import Scrubber
 from .shapes import Shapes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..attempts import Json
 from ..reports.markdown import code_span
-from ..reports.text import cut, one_line
+from ..terminal import cut, one_line
 from .changes import ADDITIVE, BREAKING, LEVELS, NOTICE, UNOBSERVED, Change
 from .host_use import HostUse
 

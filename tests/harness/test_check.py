@@ -4,6 +4,7 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
+from cursor_conformance.schemas import KEYWORDS
 from fake_cursor_agent.data import FIXTURES
 
 SCHEMAS = {path.name: json.loads(path.read_text()) for path in FIXTURES.glob("schemas/*.json")}
@@ -63,6 +64,14 @@ def test_a_new_kind_of_event_is_noted_but_is_not_enough(folder):
     assert folder.command("check", "a.jsonl").returncode == 1
 
 
+def test_indented_json_is_refused_once(folder):
+    folder.write("a.json", json.dumps([EVENT], indent=2))
+    assert folder.command("check", "a.json").stdout.splitlines() == [
+        "a.json:1: this is indented JSON; a recording has one event a line",
+        "a.json: 0 accepted, 1 refused",
+    ]
+
+
 def test_unreadable_input(folder):
     folder.write("deep.jsonl", "[" * 100_000)
     folder.write("binary.jsonl", b"\xff\xfe")
@@ -78,11 +87,22 @@ def test_the_published_schemas_are_schemas(name):
 
 
 def test_event_schemas_ask_only_for_keys_and_types():
-    """`check` validates each shape once, which would miss a limit on a value."""
+    """`check` applies no other keyword."""
     text = json.dumps(
         [SCHEMAS[f"{n}.schema.json"]["$defs"] for n in ("print-events", "acp-messages")]
     )
     assert not re.search(r'"(const|enum|format|(min|max)(imum|Length))":', text)
+    for name in "print-events", "acp-messages":
+        for schema in SCHEMAS[f"{name}.schema.json"]["$defs"].values():
+            assert set(keywords(schema)) <= {*KEYWORDS, "description", "title"}
+
+
+def keywords(schema):
+    yield from schema
+    inner = [*schema.get("allOf", ()), *([schema["items"]] if "items" in schema else [])]
+    inner += [*schema.get("properties", {}).values(), *schema.get("patternProperties", {}).values()]
+    for part in inner:
+        yield from keywords(part)
 
 
 def test_every_recorded_acp_message_is_accepted(folder, acp_captures):

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from cursor_conformance.check import LONGEST_LINE
+from cursor_conformance.limits import LONGEST_LINE
 from cursor_conformance.upgrades.shapes import MOST_FIELDS
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,0 +1,61 @@
+"""How much the harness takes from other programs. Past a limit there is no verdict."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+# A line from a driver or in a recording, and a file that a scenario looks into.
+LONGEST_LINE = LARGEST_FILE = 64 << 20
+# Each stream of a host's process, and the lines of a driver.
+MOST_OUTPUT = 128 << 20
+MOST_LINES = 200_000
+KEPT_STDERR = 16_000
+# One scenario's call log, and each text in a stored transcript.
+LARGEST_LOG = 128 << 20
+LONGEST_STORED_TEXT = 64_000
+LARGEST_REPORT = 128 << 20
+# Levels of JSON: few enough for code that recurses over a value.
+DEEPEST = 200
+
+
+class PastLimit(Exception):
+    pass
+
+
+def mib(size: int) -> str:
+    return f"{size >> 20} MiB"
+
+
+def read_up_to(path: Path, limit: int) -> bytes:
+    """In pieces, because a pipe has no size to ask for."""
+    content = bytearray()
+    with path.open("rb") as file:
+        for piece in iter(partial(file.read, 1 << 16), b""):
+            content += piece
+            if len(content) > limit:
+                raise PastLimit(f"{path.name} is larger than the limit of {mib(limit)}")
+    return bytes(content)
+
+
+def parse_json(text: str) -> Any:
+    """Raises `ValueError` if it is not JSON."""
+    try:
+        value = json.loads(text)
+        if text.count("{") + text.count("[") <= DEEPEST or not _is_too_deep(value):
+            return value
+    except RecursionError:
+        pass
+    raise PastLimit(f"nested too deeply, past the limit of {DEEPEST} levels")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if type(value) in (dict, list) else []
+    for _ in range(DEEPEST):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) in (dict, list)
+        ]
+    return bool(level)
