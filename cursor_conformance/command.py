@@ -6,13 +6,11 @@ from pathlib import Path
 
 import click
 
-from fake_cursor_agent.command import Trouble
-
 from .options import FLAGS, from_values
 from .reports.command import report
 from .results import exit_status
 from .terminal import one_line, printable
-from .trouble import Commands, reporting_trouble
+from .trouble import Commands, Trouble, reporting_trouble
 from .upgrades.command import COMMANDS
 
 EXISTING = click.Path(exists=True, path_type=Path)

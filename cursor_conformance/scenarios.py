@@ -10,9 +10,9 @@ from typing import Any
 
 from fake_cursor_agent.data import package_data
 from fake_cursor_agent.documents import Document, DocumentError, load
-from fake_cursor_agent.plain_yaml import Place
 from fake_cursor_agent.profiles import load_profile
 from fake_cursor_agent.scripts import compile_steps
+from fake_cursor_agent.tree import Place
 from fake_cursor_agent.usage_server import drifted_body
 
 BUILT_IN = package_data(__file__, "conformance")

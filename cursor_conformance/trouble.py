@@ -10,10 +10,12 @@ from typing import Any
 
 import click
 
-from fake_cursor_agent.command import Trouble
-
 from .options import WrongUse
 from .terminal import printable
+
+
+class Trouble(click.ClickException):
+    exit_code = 2
 
 
 class Commands(click.Group):

@@ -1,5 +1,7 @@
 """Reads the call log."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass, field
 from pathlib import Path

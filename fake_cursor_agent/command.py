@@ -1,61 +1,96 @@
-"""The `fake-cursor-agent` command."""
+"""The `fake-cursor-agent` command. A portable folder has it too, so it uses argparse."""
 
+from __future__ import annotations
+
+import argparse
 from pathlib import Path
+from typing import Any
 
-import click
-
-
-class Trouble(click.ClickException):
-    exit_code = 2
-
-
-@click.group()
-@click.version_option(package_name="cursor-conformance")
-def main() -> None:
-    """A scriptable stand-in for Cursor's CLI."""
+ENDPOINT_FLAGS = {
+    "account": ("KIND", "the kind of account, such as free, ultra or enterprise"),
+    "remove": ("FIELD", "a dotted path to leave out"),
+    "rename": ("FIELD", "a dotted path to rename"),
+    "retype": ("FIELD", "a dotted path to give another type"),
+    "error": ("KIND", "unauthenticated, server, redirect or html"),
+}
 
 
-@main.command()
-@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--script", type=click.Path(path_type=Path), help="What the model does, in YAML.")
-@click.option("--cli-version", metavar="V", help="The version to play.  [default: the newest]")
-def install(directory: Path, script: Path | None, cli_version: str | None) -> None:
-    """Write the executables DIR/cursor-agent and DIR/agent."""
-    from .documents import DocumentError
-    from .installation import FakeCursorAgent, InstallError
+def install(directory: Path, script: Path | None, cli_version: str | None, portable: bool) -> None:
+    """write the executables DIR/cursor-agent and DIR/agent"""
+    from .installation import FakeCursorAgent
 
-    try:
-        fake = FakeCursorAgent(directory, script, cli_version)
-    except (DocumentError, InstallError, OSError) as error:
-        raise Trouble(str(error)) from None
-    click.echo(f"Installed {fake.path}; put its folder first on PATH.")
+    if portable:
+        from .portable import install_portable
+
+        path = install_portable(directory, script, cli_version)
+    else:
+        path = FakeCursorAgent(directory, script, cli_version).path
+    print(f"Installed {path}; put its folder first on PATH.")
 
 
-@main.command()
 def versions() -> None:
-    """List the CLI versions that the fake can play."""
+    """list the CLI versions that the fake can play"""
     from . import profiles
 
-    click.echo("\n".join(profiles.versions()))
+    print("\n".join(profiles.versions()))
 
 
-@main.command()
-@click.option("--account", help="The kind of account, such as free, ultra or enterprise.")
-@click.option("--remove", metavar="FIELD", help="A dotted path to leave out.")
-@click.option("--rename", metavar="FIELD", help="A dotted path to rename.")
-@click.option("--retype", metavar="FIELD", help="A dotted path to give another type.")
-@click.option("--error", help="unauthenticated, server, redirect or html.")
 def serve_usage(**plan: str | None) -> None:
-    """Serve the usage endpoint on loopback, and print its URL."""
+    """serve the usage endpoint on loopback, and print its URL"""
     import signal
 
-    from .documents import DocumentError
     from .usage_server import UsageServer
 
     with UsageServer() as server:
-        try:
-            server.serve({key: value for key, value in plan.items() if value})
-        except DocumentError as error:
-            raise Trouble(str(error)) from None
-        click.echo(server.url)
+        server.serve({key: value for key, value in plan.items() if value})
+        print(server.url, flush=True)
         signal.pause()
+
+
+class _ShowVersion(argparse.Action):
+    """Looks the version up only when asked, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"{parser.prog}, version {version('cursor-conformance')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = "A scriptable stand-in for Cursor's CLI."
+    parser = argparse.ArgumentParser("fake-cursor-agent", description=about)
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(job: Any) -> argparse.ArgumentParser:
+        name = job.__name__.replace("_", "-")
+        command = commands.add_parser(name, help=job.__doc__, description=job.__doc__)
+        command.set_defaults(job=job)
+        return command
+
+    option = add(install).add_argument
+    option("directory", metavar="DIR", type=Path)
+    option("--script", metavar="FILE", type=Path, help="what the model does, in YAML or JSON")
+    option("--cli-version", metavar="V", help="the version to play (default: the newest)")
+    option("--portable", action="store_true", help="copy in all it needs but python3")
+    add(versions)
+    option = add(serve_usage).add_argument
+    for flag, (value, meaning) in ENDPOINT_FLAGS.items():
+        option(f"--{flag}", metavar=value, help=meaning)
+    return parser
+
+
+def main() -> None:
+    parser = _parser()
+    given = vars(parser.parse_args())
+    del given["version"]
+    from .documents import DocumentError
+    from .launchers import InstallError
+
+    try:
+        given.pop("job")(**given)
+    except (DocumentError, InstallError, OSError) as error:
+        parser.exit(2, f"Error: {error}\n")
+    except KeyboardInterrupt:
+        parser.exit(130)

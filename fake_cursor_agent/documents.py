@@ -10,7 +10,12 @@ from typing import Any
 
 from .data import FIXTURES
 from .mending import Mender, Mismatch, Schema
-from .plain_yaml import Place, Tree, YamlError, parse
+from .tree import ParseError, Place, Tree
+
+try:
+    from .plain_yaml import parse
+except ImportError:  # The executables, and a portable folder, have no PyYAML.
+    from .plain_json import parse
 
 SCHEMAS = FIXTURES / "schemas"
 LARGEST_FILE = 64 << 20
@@ -63,8 +68,9 @@ def parsed(name: str, source: bytes, schema: str) -> Document:
     gc.disable()
     try:
         return validated(Document(name, parse(source)), schema)
-    except YamlError as error:
-        raise DocumentError(f"{name}:{error.line}: {error}") from None
+    except ParseError as error:
+        where = f"{name}:{error.line}" if error.line else name
+        raise DocumentError(f"{where}: {error}") from None
     finally:
         if was_collecting:
             gc.enable()

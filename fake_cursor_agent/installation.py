@@ -1,46 +1,30 @@
 """Puts the fake in a folder, and lets a test steer and watch it there."""
 
+from __future__ import annotations
+
 import json
 import os
-import shlex
-import sys
+import shutil
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import TYPE_CHECKING, Any
 
 from .calls import Call, LogReader, Record, group_calls
+from .launchers import InstallError, is_launcher, refuse_other_programs, write_launcher
 from .profiles import load_profile
 from .runtime import call_log, cli, faults, home
 from .runtime.encoding import replace_file
-from .scripts import Script, compile_script
+from .scripts import compile_script
+
+if TYPE_CHECKING:
+    import psutil
+
+    from .scripts import Script
 
 NAMES = ("cursor-agent", "agent")
-MARK = "# Written by fake-cursor-agent."
-PYTHON_FLAGS = "-ISXutf8"
-LAUNCHER = """\
-{start}
-{mark}
-import gc, sys
-gc.set_threshold(50_000)
-sys.path.append({library!a})
-from {entry} import main
-main(__file__)
-"""
-
-
-def start_lines(python: str) -> str:
-    """A `#!` line holds no space and 127 bytes; past that, the file is also a shell script."""
-    if shlex.quote(python) == python and len(python) < 100:
-        return f"#!{python} {PYTHON_FLAGS}"
-    return f'#!/bin/sh\n""":"\nexec {shlex.quote(python)} {PYTHON_FLAGS} "$0" "$@"\n"""'
-
-
-class InstallError(Exception):
-    pass
+OWN_FILES = (cli.SETUP_FILE, cli.COMPILED_FILE, cli.STATE_FOLDER, call_log.FILE_NAME)
 
 
 class FakeCursorAgent:
@@ -59,7 +43,7 @@ class FakeCursorAgent:
         self.directory = Path(directory).resolve()
         self.path = self.directory / names[0]
         # Refuse a bad script or version before anything is written.
-        compiled = compile_script(script)
+        compiled = self._compile(script)
         load_profile(cli_version)
         self._write_launchers(names)
         self.use_version(cli_version)
@@ -69,21 +53,23 @@ class FakeCursorAgent:
         log.chmod(0o600)
         self._log = LogReader(log)
 
+    def _compile(self, script: Script) -> dict[str, Any]:
+        own = self.directory / cli.SCRIPT_FILE
+        if not own.exists():
+            return compile_script(script)
+        if script is None or (not isinstance(script, Mapping) and own.samefile(script)):
+            return compile_script(own)
+        raise InstallError(f"{own} would be played in place of this script; remove it first")
+
     def _write_launchers(self, names: Sequence[str]) -> None:
-        paths = [self.directory / name for name in names]
-        for path in paths:
-            if path.is_symlink() or (
-                path.exists() and MARK.encode() not in path.read_bytes()[:4096]
-            ):
-                raise InstallError(f"{path} is another program; install into a different folder")
-        (self.directory / cli.STATE_FOLDER).mkdir(parents=True, exist_ok=True)
-        library = str(Path(__file__).resolve().parents[1])
-        launcher = LAUNCHER.format(
-            mark=MARK, start=start_lines(sys.executable), library=library, entry=self.entry
-        )
-        for path in paths:
-            path.write_text(launcher, encoding="utf-8")
-            path.chmod(0o755)
+        refuse_other_programs(self.directory / name for name in names)
+        if not any(is_launcher(self.directory / name) for name in (*NAMES, *names)):
+            for path in (self.directory / name for name in OWN_FILES):
+                if path.exists():
+                    raise InstallError(f"{path} is not the fake's; install into a different folder")
+        self.directory.mkdir(parents=True, exist_ok=True)
+        for name in names:
+            write_launcher(self.directory / name, self.entry)
 
     def use_version(self, cli_version: str | None) -> None:
         """From the next call on, as when the real CLI updates itself."""
@@ -96,17 +82,16 @@ class FakeCursorAgent:
 
     def script(self, script: Script) -> None:
         """Start over with this script: its data, or the path of its file."""
-        self._start_over(compile_script(script))
+        self._start_over(self._compile(script))
 
     def _start_over(self, compiled: Mapping[str, Any]) -> None:
         self.play(compiled)
-        for name in ("account", "acp-startups"):
-            (self.directory / cli.STATE_FOLDER / name).unlink(missing_ok=True)
+        shutil.rmtree(self.directory / cli.STATE_FOLDER, ignore_errors=True)
 
     def play(self, compiled: Mapping[str, Any]) -> None:
         """Change the compiled script, and keep whoever is logged in."""
-        self._write(cli.SCRIPT_FILE, compiled)
-        (self.directory / cli.STATE_FOLDER / "turns-taken").unlink(missing_ok=True)
+        self._write(cli.COMPILED_FILE, compiled)
+        shutil.rmtree(self.directory / cli.STATE_FOLDER / "turns", ignore_errors=True)
         (self.directory / faults.RELEASE_FILE).unlink(missing_ok=True)
 
     def _write(self, name: str, data: Mapping[str, Any]) -> None:
@@ -138,6 +123,8 @@ class FakeCursorAgent:
 
     def processes(self) -> list[psutil.Process]:
         """The logged processes that are still running."""
+        import psutil
+
         running = []
         for record in self.records():
             if "pid" in record:
@@ -153,6 +140,8 @@ class FakeCursorAgent:
 
     def stop(self) -> None:
         """End whatever is still running."""
+        import psutil
+
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
                 process.kill()

@@ -4,6 +4,8 @@ libyaml refuses some valid JSON (surrogate pairs, long keys, tabs) and folds U+0
 while the `json` module tells no lines.
 """
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterator
@@ -53,17 +55,16 @@ def parse(text: str) -> Iterator[Any]:
 
 
 def _event(token: str, mark: Any) -> Any:
-    match token[0]:
-        case '"':
-            return yaml.ScalarEvent(None, None, (False, True), _text(token, mark), mark, style='"')
-        case "{":
-            return yaml.MappingStartEvent(None, None, True, mark)
-        case "[":
-            return yaml.SequenceStartEvent(None, None, True, mark)
-        case "}":
-            return yaml.MappingEndEvent(mark)
-        case "]":
-            return yaml.SequenceEndEvent(mark)
+    if token[0] == '"':
+        return yaml.ScalarEvent(None, None, (False, True), _text(token, mark), mark, style='"')
+    if token[0] == "{":
+        return yaml.MappingStartEvent(None, None, True, mark)
+    if token[0] == "[":
+        return yaml.SequenceStartEvent(None, None, True, mark)
+    if token[0] == "}":
+        return yaml.MappingEndEvent(mark)
+    if token[0] == "]":
+        return yaml.SequenceEndEvent(mark)
     return yaml.ScalarEvent(None, None, (True, False), token, mark)
 
 

@@ -1,11 +1,16 @@
 """A small HTTP server on loopback, on a thread of the test's own process."""
 
+from __future__ import annotations
+
 import json
 import socketserver
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
-from typing import Self
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ That is letter case, and a number with or without quotes where the other is due.
 only report these, to be run again after each repair.
 """
 
+from __future__ import annotations
+
 import operator
 import re
 from collections.abc import Callable, Collection
@@ -11,7 +13,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from .plain_yaml import Place, Tree, unquoted
+from .tree import Place, Tree, unquoted
 
 Schema = dict[str, Any]
 
@@ -87,7 +89,7 @@ class Mender:
         takes_number = found == "string" and ("integer" in names or "number" in names)
         if takes_number and type(number := unquoted(value).data) in (int, float):
             return self._typed(number, wanted, place)
-        is_spelled = isinstance(value, int | float) and "string" in names
+        is_spelled = isinstance(value, (int, float)) and "string" in names
         if is_spelled and (spelling := self.tree.nearest(place).spelling):
             return spelling
         expected = " or ".join(TYPES[name][1] for name in names)

@@ -1,22 +1,20 @@
 """Parses YAML or JSON into JSON's types, keeping each value's line and spelling. No I/O."""
 
+from __future__ import annotations
+
 import json
-import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import yaml
 
 from . import json_events
+from .tree import DEEPEST, NUMBER, WORDS, ParseError, Tree, unquoted
 
-DEEPEST = 50
 MOST_VALUES = 1_000_000
 MOST_TEXT = 64 << 20
-WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-# JSON's numbers. More digits than a float can hold are text.
-NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,307})(\.[0-9]+)?([eE][-+]?[0-9]+)?\Z")
 MERGE_KEY = "<<"
 # What pasting and editors bring in, and the parser's own words would not name.
 HINTS = {
@@ -26,36 +24,6 @@ HINTS = {
     r"(?m)^ *+\t[ \t]*+[\w-]": "indent with spaces, not tabs",
 }
 
-Place = tuple[str | int, ...]
-
-
-class YamlError(Exception):
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(cause)
-        self.line = line
-
-
-@dataclass(slots=True)
-class Tree:
-    """A value and where it stood. Data that came from no file has line 0, and no parts."""
-
-    data: Any = None
-    line: int = 0
-    parts: "dict[str | int, Tree] | None" = None
-    # An unquoted number, `true` or `false` as it was written, for where text is due.
-    spelling: str | None = None
-
-    def nearest(self, place: Place) -> "Tree":
-        """The part at `place`, in whatever letter case, or else the last on the way there."""
-        tree = self
-        for step in place:
-            parts = tree.parts or {}
-            alike = (parts[key] for key in parts if str(key).lower() == str(step).lower())
-            if not (part := parts.get(step) or next(alike, None)):
-                break
-            tree = part
-        return tree
-
 
 def parse(source: bytes) -> Tree:
     try:
@@ -63,11 +31,11 @@ def parse(source: bytes) -> Tree:
         return _Builder(_events(text)).document()
     except UnicodeDecodeError as error:
         line = source.count(b"\n", 0, error.start) + 1
-        raise YamlError(line, "not UTF-8 text; save the file as UTF-8") from None
+        raise ParseError(line, "not UTF-8 text; save the file as UTF-8") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         cause = f"the character U+{error.character:04X} must be an escape, in double quotes"
-        raise YamlError(line, cause) from None
+        raise ParseError(line, cause) from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
 
@@ -75,15 +43,15 @@ def parse(source: bytes) -> Tree:
 def _events(text: str) -> Iterator[Any]:
     if re.match(r"\s*+[\[{]", text):
         if json_events.has_more_values(text, MOST_VALUES):
-            raise YamlError(1, f"more than {MOST_VALUES:,} values")
+            raise ParseError(1, f"more than {MOST_VALUES:,} values")
         if json_events.is_json(text):
             return json_events.parse(text)
         if line := json_events.comment_line(text):
-            raise YamlError(line, "a comment starts with #; quote text that starts with // or /*")
+            raise ParseError(line, "a comment starts with #; quote text that starts with // or /*")
     return iter(yaml.parse(text, yaml.CSafeLoader))
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> ParseError:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     cause = f"not valid YAML: {error.problem}"
     # The parser often stumbles only on the line after a mistake.
@@ -94,19 +62,11 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
         cause += "; quote text that starts with ` @ or %"
     elif error.context_mark:
         cause += f" {error.context} from line {error.context_mark.line + 1}"
-    return YamlError(line, cause)
+    return ParseError(line, cause)
 
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
-
-
-def unquoted(text: str, line: int = 0) -> Tree:
-    if (word := text.lower()) in WORDS:
-        return Tree(WORDS[word], line, spelling=None if WORDS[word] is None else text)
-    if (number := NUMBER.match(text)) and math.isfinite(float(text)):
-        return Tree(float(text) if number.lastindex else int(text), line, spelling=text)
-    return Tree(text, line)
 
 
 class _Builder:
@@ -125,17 +85,17 @@ class _Builder:
         tree = self._value(first, _line(first), 0)
         self._next()
         if isinstance(extra := self._next(), yaml.DocumentStartEvent):
-            raise YamlError(_line(extra), "a second document starts here; a file holds one")
+            raise ParseError(_line(extra), "a second document starts here; a file holds one")
         return tree
 
     def _count(self, line: int, depth: int, text: int) -> None:
         self._values += 1
         self._text += text
         if depth > DEEPEST:
-            raise YamlError(line, f"nested more than {DEEPEST} levels deep")
+            raise ParseError(line, f"nested more than {DEEPEST} levels deep")
         if self._values > MOST_VALUES or self._text > MOST_TEXT:
             limit = f"{MOST_VALUES:,} values or {MOST_TEXT >> 20} MiB of text"
-            raise YamlError(line, f"more than {limit}, counting what aliases repeat")
+            raise ParseError(line, f"more than {limit}, counting what aliases repeat")
 
     def _count_again(self, tree: Tree, line: int, depth: int) -> None:
         """An alias shares its anchor's data, but whoever reads the data pays for each use."""
@@ -149,11 +109,11 @@ class _Builder:
         kind = type(event)
         if kind is yaml.AliasEvent:
             if event.anchor not in self._anchors:
-                raise YamlError(line, f"no anchor named {event.anchor!r:.80} ends before this")
+                raise ParseError(line, f"no anchor named {event.anchor!r:.80} ends before this")
             self._count_again(self._anchors[event.anchor], line, depth)
             return replace(self._anchors[event.anchor], line=line)
         if event.tag:
-            raise YamlError(line, f"the tag {event.tag!r:.80} is not allowed; quote the value")
+            raise ParseError(line, f"the tag {event.tag!r:.80} is not allowed; quote the value")
         self._count(line, depth, len(event.value) if kind is yaml.ScalarEvent else 0)
         if kind is yaml.ScalarEvent:
             tree = Tree(event.value, line) if event.style else unquoted(event.value, line)
@@ -175,9 +135,11 @@ class _Builder:
         while type(key := self._next()) is not yaml.MappingEndEvent:
             line = _line(key)
             if type(key) is not yaml.ScalarEvent:
-                raise YamlError(line, "a key must be text; quote a value that starts with '{'")
+                raise ParseError(line, "a key must be text; quote a value that starts with '{'")
             if first := parts.get(key.value):
-                raise YamlError(line, f"repeated key {key.value!r:.80}, first on line {first.line}")
+                raise ParseError(
+                    line, f"repeated key {key.value!r:.80}, first on line {first.line}"
+                )
             self._text += len(key.value)
             merges |= key.value == MERGE_KEY and not key.style
             parts[key.value] = self._value(self._next(), line, depth)
@@ -189,7 +151,7 @@ def _merged(given: Tree) -> dict[str | int, Tree]:
     parts: dict[str | int, Tree] = {}
     for source in (given.parts or {}).values() if type(given.data) is list else [given]:
         if type(source.data) is not dict:
-            raise YamlError(given.line, f"'{MERGE_KEY}' merges a mapping, or a list of mappings")
+            raise ParseError(given.line, f"'{MERGE_KEY}' merges a mapping, or a list of mappings")
         for key, part in (source.parts or {}).items():
             parts.setdefault(key, part)
     return parts

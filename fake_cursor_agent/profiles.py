@@ -1,5 +1,7 @@
 """Finds the profile of a CLI version and fills in what it inherits."""
 
+from __future__ import annotations
+
 import os
 from functools import cache
 from pathlib import Path

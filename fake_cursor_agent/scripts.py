@@ -1,15 +1,18 @@
 """Turns a script, as users write it, into the one form that the runtime reads."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from .documents import Document, load, validated
-from .plain_yaml import Place, Tree
+from .tree import Place, Tree
 
-Script = Mapping[str, Any] | Path | str | None
+if TYPE_CHECKING:
+    Script = Mapping[str, Any] | Path | str | None
 
 # The key that a step's short form stands for.
 SHORT_FORMS = {
@@ -25,7 +28,7 @@ SHORT_FORMS = {
 
 def compile_script(script: Script) -> dict[str, Any]:
     """`script` is the data itself, or the path of a YAML or JSON file."""
-    if isinstance(script, Path | str):
+    if isinstance(script, (Path, str)):
         document, folder = load(Path(script), "script"), Path(script).parent
     else:
         tree = Tree(copy.deepcopy(dict(script or {})))

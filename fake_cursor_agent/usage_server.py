@@ -7,8 +7,8 @@ from typing import Any
 from .data import FIXTURES
 from .documents import Document, DocumentError, validated
 from .loopback import LoopbackServer, Request, Response
-from .plain_yaml import Tree
 from .runtime.tokens import token_for
+from .tree import Tree
 
 USAGE_PATH = "/aiserver.v1.DashboardService/GetCurrentPeriodUsage"
 EXCHANGE_PATH = "/auth/exchange_user_api_key"

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from fake_cursor_agent.command import Trouble
-
 from ..terminal import one_line, printable
+from ..trouble import Trouble
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from fake_cursor_agent.documents import Document, DocumentError
 from fake_cursor_agent.mending import Mender, Mismatch
-from fake_cursor_agent.plain_yaml import Tree
+from fake_cursor_agent.tree import Tree
 
 from ..limits import LARGEST_REPORT, PastLimit, parse_json, read_up_to
 from ..results import ERROR, Result, exit_status

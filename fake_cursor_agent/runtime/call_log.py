@@ -1,10 +1,12 @@
 """Writes `calls.jsonl`: a record for each thing as it happens, so that a kill loses nothing."""
 
+from __future__ import annotations
+
 import os
 import stat
 
 from . import Json
-from .encoding import append, compact, now_ms, read_object, read_text
+from .encoding import append, compact, now_ms, object_at, read_object, read_text
 from .redaction import REDACTED, Redactor
 
 FILE_NAME = "calls.jsonl"
@@ -42,10 +44,10 @@ class CallLog:
 
     def message(self, text: str, parsed: object) -> None:
         """A line from an ACP client, which may bring MCP servers with their secrets."""
-        match parsed:
-            case {"params": {"mcpServers": [_, *_] as servers} as params, **rest}:
-                shown = [self._redactor.server(s) if isinstance(s, dict) else s for s in servers]
-                text = compact({**rest, "params": {**params, "mcpServers": shown}}) + "\n"
+        params = object_at(parsed, "params")
+        if (servers := params.get("mcpServers")) and isinstance(servers, list):
+            shown = [self._redactor.server(s) if isinstance(s, dict) else s for s in servers]
+            text = compact(object_at(parsed) | {"params": params | {"mcpServers": shown}}) + "\n"
         self.write("stdin", text=text)
 
     def files(self, folder: str) -> Json:
@@ -62,7 +64,7 @@ class CallLog:
         try:
             size = os.path.getsize(path)
             if name == "mcp.json":
-                servers = read_object(path)["mcpServers"]
+                servers = dict(read_object(path)["mcpServers"])
                 return compact(
                     {"mcpServers": {n: self._redactor.server(servers[n]) for n in servers}}
                 )

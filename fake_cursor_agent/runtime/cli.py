@@ -6,9 +6,9 @@ import os
 import sys
 import time
 
-from . import TYPE_CHECKING, Json, Stop
+from . import TYPE_CHECKING, Json, Stop, Unsupported
 from .call_log import CallLog
-from .encoding import read_object
+from .encoding import append, read_object
 from .home import Home
 from .quick import signal
 
@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 SETUP_FILE = "setup.json"
+COMPILED_FILE = "compiled.json"
+# Written by the user, never by us, and played in place of the compiled script.
 SCRIPT_FILE = "script.json"
 STATE_FOLDER = "state"
+LARGEST_INPUT = 128 << 20
 CAUGHT_SIGNALS: dict[int, str] = {
     getattr(signal, name): name for name in ("SIGINT", "SIGTERM", "SIGHUP")
 }
@@ -36,13 +39,27 @@ class Cli:
         self.ignores_sigterm = self.cuts_next_line = False
         self.next_prefix = ""
         self.chunk_size = 0
-        self.read_script()
-        for flag in self.script.get("lacks_flags", ()):
-            self.profile["options"].pop(flag, None)
-        self.profile["version"] = self.script.get("says_version", self.profile["version"])
+        self.script: Json = {}
+        self._script_stamp = (0, 0, 0)
 
     def read_script(self) -> None:
-        self.script = read_object(os.path.join(self.directory, SCRIPT_FILE))
+        """Does nothing unless the file has changed."""
+        own = os.path.join(self.directory, SCRIPT_FILE)
+        path = own if os.path.exists(own) else os.path.join(self.directory, COMPILED_FILE)
+        status = os.stat(path)
+        stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
+        if stamp != self._script_stamp:
+            self.script = _compiled(own) if path == own else read_object(path)
+            self._script_stamp = stamp
+
+    def count(self, path: str) -> int:
+        """Counts from 1, across parallel calls."""
+        os.makedirs(os.path.dirname(self.state(path)), exist_ok=True)
+        return append(self.state(path), ".")
+
+    def count_turn(self) -> int:
+        """Starts over when the script's file is written again."""
+        return self.count(f"turns/{self._script_stamp[0]}")
 
     def guard(self, work: Callable[[], None]) -> None:
         """If the work raises, ends the whole process, from whichever thread."""
@@ -57,7 +74,8 @@ class Cli:
             code = 1
         except Exception as error:
             code = 2
-            print(f"fake-cursor-agent: {error!r}", file=sys.stderr, flush=True)
+            cause = error if isinstance(error, OSError) else repr(error)
+            print(f"fake-cursor-agent: {cause}", file=sys.stderr, flush=True)
         try:
             self.log.write("exit", code=code)
         finally:
@@ -79,9 +97,13 @@ class Cli:
     def read_stdin(self) -> str:
         if sys.stdin is None or sys.stdin.isatty():
             return ""
-        text = sys.stdin.buffer.read().decode(errors="replace")
+        text = _within_limit(sys.stdin.buffer.read(LARGEST_INPUT + 1), "the prompt")
         self.log.write("stdin", text=text)
         return text
+
+    def read_line(self) -> str:
+        """Empty at the end of input."""
+        return _within_limit(sys.stdin.buffer.readline(LARGEST_INPUT + 1), "a message")
 
     def out(self, text: str) -> None:
         text, self.next_prefix = self.next_prefix + text, ""
@@ -102,3 +124,19 @@ class Cli:
             unsent = unsent[os.write(descriptor, unsent[: self.chunk_size or None]) :]
             if self.chunk_size and unsent and unsent[0] >> 6 == 0b10:
                 time.sleep(0.002)  # Lets the reader see half a character.
+
+
+def _within_limit(data: bytes, what: str) -> str:
+    if len(data) > LARGEST_INPUT:
+        raise Unsupported(f"{what} is larger than the limit of {LARGEST_INPUT >> 20} MiB")
+    return data.decode(errors="replace")
+
+
+def _compiled(path: str) -> Json:
+    from ..documents import DocumentError
+    from ..scripts import compile_script
+
+    try:
+        return compile_script(path)
+    except DocumentError as error:
+        raise Unsupported(str(error)) from None

@@ -19,6 +19,10 @@ def dispatch(cli: Cli, argv: list[str]) -> None:
     if IDENTIFY_FLAG in argv:
         cli.out(IDENTIFY_ANSWER)
         return
+    cli.read_script()
+    for flag in cli.script.get("lacks_flags", ()):
+        cli.profile["options"].pop(flag, None)
+    cli.profile["version"] = cli.script.get("says_version", cli.profile["version"])
     if cli.script.get("keychain") == "locked":
         raise cli.refusal("keychain-locked")
     try:

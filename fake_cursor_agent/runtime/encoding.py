@@ -1,5 +1,7 @@
 """JSON, ids and small files, written the way the CLI writes them."""
 
+from __future__ import annotations
+
 import os
 import time
 
@@ -27,6 +29,13 @@ def random_text(length: int, alphabet: str) -> str:
     return "".join(alphabet[byte % len(alphabet)] for byte in os.urandom(length))
 
 
+def object_at(value: object, *keys: str) -> Json:
+    """What a peer sent under these keys, or nothing if that is not an object."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
 def read_text(path: str) -> str:
     with open(path, "rb", buffering=0) as file:
         return file.read().decode(errors="replace")
@@ -39,13 +48,15 @@ def read_object(path: str) -> Json:
     return value
 
 
-def replace_file(path: str, text: str) -> None:
+def replace_file(path: str, text: str, mode: int | None = None) -> None:
     """Write all at once, because other calls may be reading."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(draft, "wb") as file:
             file.write(text.encode(errors="replace"))
+        if mode is not None:
+            os.chmod(draft, mode)
         os.replace(draft, path)
     except OSError as error:
         if os.path.exists(draft):

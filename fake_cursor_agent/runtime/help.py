@@ -1,5 +1,7 @@
 """Lays out `--help` as the real CLI does. No I/O."""
 
+from __future__ import annotations
+
 import textwrap
 
 from . import Json

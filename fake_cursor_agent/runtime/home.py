@@ -1,5 +1,7 @@
 """Where the CLI keeps a user's files, moved aside wherever they would be the real ones."""
 
+from __future__ import annotations
+
 import os
 import pwd
 

@@ -33,7 +33,7 @@ def text_inside(image: bytes) -> str:
     position = len(PNG_SIGNATURE)
     while position < len(image):
         start = position + 8
-        end = start + int.from_bytes(image[position : position + 4])
+        end = start + int.from_bytes(image[position : position + 4], "big")
         if image[position + 4 : start] == b"tEXt":
             texts.append(image[start:end].partition(b"\0")[2].decode("latin-1"))
         position = end + 4

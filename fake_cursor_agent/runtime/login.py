@@ -1,5 +1,7 @@
 """Who is signed in: the stored login, and keys and tokens that are given for one call."""
 
+from __future__ import annotations
+
 import os
 import sys
 

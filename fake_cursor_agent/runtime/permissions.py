@@ -18,7 +18,8 @@ def glob_matches(glob: str, path: str) -> bool:
 
 class Permissions:
     def __init__(self, rules: Json, workspace: str, *, force: bool, read_only: bool) -> None:
-        self._rules = rules
+        # The user's own file is not checked as a project's is.
+        self._rules = {name: rules[name] for name in rules if isinstance(rules[name], list)}
         self._workspace = workspace
         self.force = force
         self.read_only = read_only
@@ -38,7 +39,7 @@ class Permissions:
         return ALLOWED if self.force or is_free or is_allowed else UNLISTED
 
     def _is_listed(self, section: str, rule: str, subject: str) -> bool:
-        tokens = (str(token).strip().partition("(") for token in self._rules.get(section) or ())
+        tokens = (str(token).strip().partition("(") for token in self._rules.get(section, ()))
         return any(
             self._matches(rule, rest.removesuffix(")"), subject)
             for name, _, rest in tokens
@@ -58,18 +59,17 @@ class Permissions:
 
 def _subjects(kind: str, args: Json) -> tuple[str, list[str]]:
     """The name of the rule that governs a call, and what its pattern is held against."""
-    match kind:
-        case "shell":
-            from .shell import CommandLine
+    if kind == "shell":
+        from .shell import CommandLine
 
-            commands = CommandLine(args["command"]).commands
-            return "Shell", [f"{words[0]}:{' '.join(words[1:])}" for words in commands]
-        case "fetch":
-            from urllib.parse import urlsplit
+        commands = CommandLine(args["command"]).commands
+        return "Shell", [f"{words[0]}:{' '.join(words[1:])}" for words in commands]
+    if kind == "fetch":
+        from urllib.parse import urlsplit
 
-            return "WebFetch", [urlsplit(args["url"]).hostname or ""]
-        case "mcp":
-            return "Mcp", [f"{args['server']}:{args['tool']}"]
-        case "read" | "grep" | "write":
-            return "Write" if kind == "write" else "Read", [args["path"]]
+        return "WebFetch", [urlsplit(args["url"]).hostname or ""]
+    if kind == "mcp":
+        return "Mcp", [f"{args['server']}:{args['tool']}"]
+    if kind in ("read", "grep", "write"):
+        return "Write" if kind == "write" else "Read", [args["path"]]
     return "", []

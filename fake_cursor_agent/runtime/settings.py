@@ -1,10 +1,12 @@
 """The user's `cli-config.json`, which is repaired, and a project's `cli.json`, which is strict."""
 
+from __future__ import annotations
+
 import os
 
 from . import Json
 from .cli import Cli
-from .encoding import compact, read_object, read_text, replace_file
+from .encoding import compact, object_at, read_object, read_text, replace_file
 from .quick import json, parse_json
 
 DEFAULTS: Json = {
@@ -34,8 +36,8 @@ class UserSettings:
 
     @property
     def model(self) -> str | None:
-        saved = self.values.get("model")
-        return saved.get("modelId") if isinstance(saved, dict) else None
+        saved = object_at(self.values, "model").get("modelId")
+        return saved if isinstance(saved, str) else None
 
     def allow(self, rule: str) -> None:
         rules = self.values["permissions"]

@@ -1,5 +1,7 @@
 """Access tokens: JWTs in form, which name an account and prove nothing."""
 
+from __future__ import annotations
+
 from .encoding import compact
 from .quick import parse_json
 

@@ -7,7 +7,7 @@ import os
 from . import TYPE_CHECKING, Json, Unsupported
 from .call_ids import call_id
 from .cli import Cli
-from .encoding import append, now_ms
+from .encoding import now_ms
 from .faults import FAULTS
 from .images import named_images
 from .permissions import ALLOWED, UNLISTED
@@ -51,7 +51,7 @@ def pick_turn(cli: Cli, prompt: str) -> Json:
         if "when" in turn and turn["when"] in prompt:
             return turn
     in_order = [turn for turn in turns if "when" not in turn]
-    number = append(cli.state("turns-taken"), ".")
+    number = cli.count_turn()
     if number > len(in_order):
         raise Unsupported(f"the script has no turn left for this prompt: {prompt[:200]!r}")
     return in_order[number - 1]

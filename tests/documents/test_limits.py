@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from fake_cursor_agent.documents import LARGEST_FILE
-from fake_cursor_agent.plain_yaml import DEEPEST, MOST_VALUES
+from fake_cursor_agent.plain_yaml import MOST_VALUES
+from fake_cursor_agent.tree import DEEPEST
 
 MEMORY, CPU_SECONDS = 512 << 20, 20
 PROGRAM = """

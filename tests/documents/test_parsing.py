@@ -7,7 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fake_cursor_agent.plain_yaml import YamlError, dump, parse
+from fake_cursor_agent.plain_yaml import dump, parse
+from fake_cursor_agent.tree import ParseError
 
 SEEDED = settings(derandomize=True, deadline=None, database=None)
 LOOKALIKES = ["1e3", "1.0e+20", "tRue", "nULL", "~", "<<", "off", "08", "-0", "", "a\x85b", "\x7f"]
@@ -93,7 +94,7 @@ def test_merge_keys_mean_what_they_do_in_pyyaml(merging):
     ],
 )
 def test_a_refusal_names_line_and_cause(source, line, cause):
-    with pytest.raises(YamlError, match=cause) as refusal:
+    with pytest.raises(ParseError, match=cause) as refusal:
         parse(source)
     assert refusal.value.line == line
 
@@ -104,6 +105,6 @@ def test_any_text_parses_or_names_a_line(text):
     try:
         tree = parse(text.encode())
         lines = [part.line for part in (tree.parts or {}).values()]
-    except YamlError as error:
+    except ParseError as error:
         lines = [error.line]
     assert all(1 <= line <= text.count("\n") + 2 for line in lines)

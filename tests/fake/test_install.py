@@ -65,3 +65,21 @@ def test_a_turn_imports_little(cli):
     }
     assert imported - sys.stdlib_module_names == {"fake_cursor_agent"}
     assert not imported & {"typing", "pathlib", "subprocess", "re", "enum", "collections"}
+
+
+@pytest.mark.parametrize("name", ["setup.json", "state", "calls.jsonl", "library"])
+def test_a_file_that_shares_a_name_with_the_fakes_is_not_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    done = install(tmp_path, "--portable")
+    assert (done.returncode, os.listdir(tmp_path)) == (2, [name])
+    assert f"{name} is not the fake's" in done.stderr
+
+
+def test_a_script_that_would_not_be_played_is_refused(tmp_path):
+    for name in ("script.json", "other.json"):
+        (tmp_path / name).write_text('{"account": "logged-out"}')
+    assert install(tmp_path, "--script", tmp_path / "script.json").returncode == 0
+    assert (tmp_path / "script.json").read_text() == '{"account": "logged-out"}'
+    done = install(tmp_path, "--script", tmp_path / "other.json")
+    assert done.returncode == 2
+    assert "script.json would be played in place of this script" in done.stderr

@@ -8,7 +8,7 @@ import time
 from .. import TYPE_CHECKING, Json, login, models
 from ..chats import Chat, recent_chats
 from ..cli import Cli
-from ..encoding import append, new_uuid
+from ..encoding import new_uuid, object_at
 from ..mcp.servers import start_servers
 from ..session import Session
 from ..settings import UserSettings, project_permissions
@@ -66,7 +66,7 @@ class Agent:
         if "--model" in self._options:
             models.display_name(self._cli, self._options["--model"])
         for message in self._connection.incoming():
-            params = message["params"] if isinstance(message.get("params"), dict) else {}
+            params = object_at(message, "params")
             if "id" in message:
                 self._answer(message["id"], str(message["method"]), params)
             elif message["method"] == "session/cancel" and (
@@ -94,11 +94,7 @@ class Agent:
         if self._cli.script.get("acp_startup") == "mute":
             self._cli.log.write("fault", step="acp_startup")
             return None
-        match params:
-            case {"clientCapabilities": {"_meta": dict(meta)}}:
-                pass
-            case _:
-                meta = {}
+        meta = object_at(params, "clientCapabilities", "_meta")
         self._wants_picker = meta.get("parameterizedModelPicker") is True
         abilities: Json = {"list": {}, **({"subagents": {}} if meta.get("subagents") else {})}
         login = {"id": "cursor_login", "name": "Cursor Login"}
@@ -165,7 +161,7 @@ class Agent:
     def _new(self, params: Json) -> Json:
         self._credential()
         is_flaky = self._cli.script.get("acp_startup") == "fails-once"
-        if is_flaky and append(self._cli.state("acp-startups"), ".") == 1:
+        if is_flaky and self._cli.count("acp-startups") == 1:
             raise RpcError(-32603, {"message": self._cli.message("acp-no-services")})
         session = self._open(new_uuid(), params)
         return {"sessionId": session.chat.id, **self._state(session)}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 
 from .. import TYPE_CHECKING, Json
@@ -41,8 +40,7 @@ class Connection:
 
     def incoming(self) -> Iterator[Json]:
         """Requests and notifications. A line that is not JSON gets no answer at all."""
-        for line in sys.stdin.buffer:
-            text = line.decode(errors="replace")
+        while text := self._cli.read_line():
             try:
                 message = parse_json(text)
             except (ValueError, RecursionError):

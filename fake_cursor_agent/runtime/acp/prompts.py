@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 from .. import Cancelled, Json, Unsupported
+from ..encoding import object_at
 from ..images import text_inside
 from ..login import Credential
 from ..session import Session
@@ -67,15 +68,15 @@ class Prompts:
 def contents(blocks: list[Json]) -> tuple[str, list[str]]:
     """The prompt's text, and the text inside each image. Other blocks vanish."""
     texts, pictures = [], []
-    for block in blocks:
-        match block:
-            case {"type": "text", "text": str(text)}:
-                texts.append(text)
-            case {"type": "resource_link", "uri": str(uri)}:
-                from urllib.parse import unquote
+    for block in map(object_at, blocks):
+        kind = block.get("type")
+        if kind == "text" and isinstance(block.get("text"), str):
+            texts.append(block["text"])
+        elif kind == "resource_link" and isinstance(block.get("uri"), str):
+            from urllib.parse import unquote
 
-                texts.append(unquote(uri.removeprefix("file://")))
-            case {"type": "image", "data": str(data)}:
-                with suppress(ValueError):
-                    pictures.append(text_inside(binascii.a2b_base64(data)))
+            texts.append(unquote(block["uri"].removeprefix("file://")))
+        elif kind == "image" and isinstance(block.get("data"), str):
+            with suppress(ValueError):
+                pictures.append(text_inside(binascii.a2b_base64(block["data"])))
     return "\n".join(texts), pictures

@@ -1,5 +1,7 @@
 """What each tool looks like in ACP's updates and requests. No I/O."""
 
+from __future__ import annotations
+
 from .. import Json
 from ..encoding import compact, new_uuid, now_ms
 from ..shell import CommandLine
@@ -57,19 +59,18 @@ def completion(call: ToolCall) -> Json:
         return {"rawOutput": {"error": call.text}}
     if call.outcome != OK:
         return {"rawOutput": {"rejected": True}} if call.kind == "mcp" else {}
-    match call.kind:
-        case "read":
-            return {"rawOutput": {"content": call.text}}
-        case "write":
-            path, old, new = call.args["path"], call.details["before"], call.args["text"]
-            if old is None:  # The real CLI mangles a unified diff's header into the texts.
-                old, new = "-- /dev/null", f"++ b/{path}\n" + new.removesuffix("\n")
-            return {"content": [{"type": "diff", "path": path, "oldText": old, "newText": new}]}
-        case "grep":
-            total = sum(map(len, call.details["matches"].values()))
-            return {"rawOutput": {"totalMatches": total, "truncated": False}}
-        case "task":
-            return {"rawOutput": {"durationMs": now_ms() - call.started_ms, "isBackground": False}}
+    if call.kind == "read":
+        return {"rawOutput": {"content": call.text}}
+    if call.kind == "write":
+        path, old, new = call.args["path"], call.details["before"], call.args["text"]
+        if old is None:  # The real CLI mangles a unified diff's header into the texts.
+            old, new = "-- /dev/null", f"++ b/{path}\n" + new.removesuffix("\n")
+        return {"content": [{"type": "diff", "path": path, "oldText": old, "newText": new}]}
+    if call.kind == "grep":
+        total = sum(map(len, call.details["matches"].values()))
+        return {"rawOutput": {"totalMatches": total, "truncated": False}}
+    if call.kind == "task":
+        return {"rawOutput": {"durationMs": now_ms() - call.started_ms, "isBackground": False}}
     return {"rawOutput": {"success": True}}
 
 
@@ -99,17 +100,16 @@ def permission_subject(call: ToolCall, fetches: int) -> Json:
 def afterword(call: ToolCall, subagent_type: object) -> tuple[str, Json] | None:
     """A `cursor/*` request that follows a finished call, and whose answer is ignored."""
     own_id = {"toolCallId": call.id}
-    match call.kind:
-        case "task":
-            task = {key: call.args[key] for key in ("description", "prompt")}
-            run = {
-                "model": "default",
-                "agentId": new_uuid(),
-                "durationMs": now_ms() - call.started_ms,
-            }
-            return "cursor/task", {**own_id, **task, "subagentType": subagent_type, **run}
-        case "todos":
-            return "cursor/update_todos", {**own_id, "todos": call.args["todos"], "merge": False}
-        case "generate_image":
-            return "cursor/generate_image", {**own_id, **call.args}
+    if call.kind == "task":
+        task = {key: call.args[key] for key in ("description", "prompt")}
+        run = {
+            "model": "default",
+            "agentId": new_uuid(),
+            "durationMs": now_ms() - call.started_ms,
+        }
+        return "cursor/task", {**own_id, **task, "subagentType": subagent_type, **run}
+    if call.kind == "todos":
+        return "cursor/update_todos", {**own_id, "todos": call.args["todos"], "merge": False}
+    if call.kind == "generate_image":
+        return "cursor/generate_image", {**own_id, **call.args}
     return None

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 
-from .. import TYPE_CHECKING, Cancelled, Json
+from .. import Cancelled, Json
+from ..encoding import object_at
 from ..session import Session
 from ..settings import UserSettings
 from ..tools import REJECTED, ToolCall, question_of
 from ..turn import pieces
 from . import shapes
 from .connection import Connection
-
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def text_chunk(kind: str, text: str) -> Json:
@@ -162,7 +160,7 @@ class AcpWire:
     def request_file(self, args: Json) -> str | None:
         """Never seen from the real CLI. Sent even if not advertised, to test the refusal."""
         reply = self._ask(*file_request(self._session.chat.id, self._session.workspace, args))
-        return None if "error" in reply else str(_object(reply.get("result")).get("content", ""))
+        return None if "error" in reply else str(object_at(reply, "result").get("content", ""))
 
     def history(self) -> Json:
         return {"replay": self._replay}
@@ -181,14 +179,10 @@ def _tool_update(call_id: str, fields: Json) -> Json:
     return {"sessionUpdate": "tool_call_update", "toolCallId": call_id, **fields}
 
 
-def _object(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
 def _outcome(reply: Json) -> Json:
     """A reply without the nested `outcome` reads as cancelled."""
-    return _object(_object(reply.get("result")).get("outcome"))
+    return object_at(reply, "result", "outcome")
 
 
 def _is_unknown_method(reply: Json) -> bool:
-    return _object(reply.get("error")).get("code") == -32601
+    return object_at(reply, "error").get("code") == -32601

@@ -1,5 +1,7 @@
 """A client for one MCP server, over stdio or streamable HTTP."""
 
+from __future__ import annotations
+
 import json
 import os
 import select
@@ -8,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from .. import Json
-from ..encoding import compact
+from ..encoding import compact, object_at
 from . import McpError
 
 PROTOCOL_VERSION = "2025-11-25"
@@ -110,7 +112,7 @@ class Server:
     def __init__(self, entry: Json, workspace: str) -> None:
         try:
             self._link = Http(entry) if "url" in entry else Stdio(entry, workspace)
-        except (OSError, KeyError, TypeError, ValueError) as error:
+        except (OSError, KeyError, TypeError, ValueError, AttributeError) as error:
             raise McpError(f"cannot start: {error}") from None
         self._requests = 0
         self.tools: dict[str, Json] = {}
@@ -142,18 +144,17 @@ class Server:
 
     def _take(self, text: bytes) -> Json | None:
         try:
-            message = json.loads(text)
+            message = object_at(json.loads(text))
         except ValueError:
             return None
-        match message:
-            case {"method": method, "id": number}:
-                unknown = {"error": {"code": -32601, "message": "Method not found"}}
-                answer: Json = {"result": {}} if method == "ping" else unknown
-                self._link.send({"jsonrpc": "2.0", "id": number, **answer})
-            case {"error": {"code": code, "message": cause}}:
-                raise McpError(f"MCP error {code}: {cause}")
-            case {"id": number, "result": dict(result)} if number == self._requests:
-                return result
+        if "method" in message and "id" in message:
+            unknown = {"error": {"code": -32601, "message": "Method not found"}}
+            answer: Json = {"result": {}} if message["method"] == "ping" else unknown
+            self._link.send({"jsonrpc": "2.0", "id": message["id"], **answer})
+        elif error := object_at(message, "error"):
+            raise McpError(f"MCP error {error.get('code')}: {error.get('message')}")
+        elif message.get("id") == self._requests and "result" in message:
+            return object_at(message, "result")
         return None
 
     def close(self) -> None:

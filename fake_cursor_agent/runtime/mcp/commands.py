@@ -10,22 +10,23 @@ from .servers import Configuration, connect
 
 def run_mcp(cli: Cli, options: Json, operands: list[str]) -> None:
     known = Configuration(cli, options)
-    match operands:
-        case ["list"]:
-            rows = [f"{name}: {_state(known, name)}" for name in known.entries]
-            cli.out("\n".join(rows) or cli.message("mcp-none"))
-        case ["list-tools", name] if name not in known.entries:
-            raise cli.refusal("mcp-tools-unknown", server=name)
-        case ["list-tools", name]:
-            _list_tools(cli, known, name)
-        case ["enable" | "disable", name] if name not in known.entries:
-            raise cli.refusal("mcp-unknown", server=name)
-        case ["enable" | "disable" as verb, name]:
-            known.approve([name] if verb == "enable" else [])
-            known.set_disabled(name, verb == "disable")
-            cli.out(cli.message(f"mcp-{verb}d", server=name))
-        case _:
-            raise Unsupported("of 'mcp', only list, list-tools, enable and disable are simulated")
+    if operands == ["list"]:
+        rows = [f"{name}: {_state(known, name)}" for name in known.entries]
+        cli.out("\n".join(rows) or cli.message("mcp-none"))
+        return
+    if len(operands) != 2 or operands[0] not in ("list-tools", "enable", "disable"):
+        raise Unsupported("of 'mcp', only list, list-tools, enable and disable are simulated")
+    verb, name = operands
+    if name not in known.entries:
+        raise cli.refusal(
+            "mcp-tools-unknown" if verb == "list-tools" else "mcp-unknown", server=name
+        )
+    if verb == "list-tools":
+        _list_tools(cli, known, name)
+    else:
+        known.approve([name] if verb == "enable" else [])
+        known.set_disabled(name, verb == "disable")
+        cli.out(cli.message(f"mcp-{verb}d", server=name))
 
 
 def _tools(entry: Json) -> dict[str, Json]:

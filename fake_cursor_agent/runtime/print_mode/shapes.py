@@ -8,6 +8,7 @@ from ..permissions import DENIED, READ_ONLY
 from ..session import Session
 from ..shell import CommandLine
 from ..tools import FAILED, OK, REJECTED, ToolCall, question_of
+from . import outputs
 
 WIRE_NAMES = {
     "write": "edit",
@@ -59,28 +60,27 @@ class ToolShapes:
 
     def args(self, call: ToolCall) -> Json:
         args, own_id = call.args, {"toolCallId": call.id}
-        match call.kind:
-            case "read":
-                return {"path": args["path"]}
-            case "write":
-                return {"path": args["path"], "streamContent": args["text"]}
-            case "shell":
-                return self._shell_args(call)
-            case "fetch":
-                return {"url": args["url"], **own_id}
-            case "grep":
-                flags = {"caseInsensitive": False, "multiline": False}
-                return {**self._search(call), **flags, **own_id, "offset": 0}
-            case "question":
-                return {**question_of(call), "runAsync": False, "asyncOriginalToolCallId": ""}
-            case "plan":
-                return {"plan": args["text"], "name": args["name"]}
-            case "todos" | "task" | "generate_image":
-                return args
-            case "find_tool" if self._session.mcp_tool(args):
-                return {"server": args["server"], "toolName": args["tool"], **own_id}
-            case "find_tool":
-                return {"pattern": f"{args['server']}|{args['tool']}", **own_id}
+        if call.kind == "read":
+            return {"path": args["path"]}
+        if call.kind == "write":
+            return {"path": args["path"], "streamContent": args["text"]}
+        if call.kind == "shell":
+            return self._shell_args(call)
+        if call.kind == "fetch":
+            return {"url": args["url"], **own_id}
+        if call.kind == "grep":
+            flags = {"caseInsensitive": False, "multiline": False}
+            return {**self._search(call), **flags, **own_id, "offset": 0}
+        if call.kind == "question":
+            return {**question_of(call), "runAsync": False, "asyncOriginalToolCallId": ""}
+        if call.kind == "plan":
+            return {"plan": args["text"], "name": args["name"]}
+        if call.kind in ("todos", "task", "generate_image"):
+            return args
+        if call.kind == "find_tool" and self._session.mcp_tool(args):
+            return {"server": args["server"], "toolName": args["tool"], **own_id}
+        if call.kind == "find_tool":
+            return {"pattern": f"{args['server']}|{args['tool']}", **own_id}
         return {
             "name": f"{args['server']}-{args['tool']}",
             "args": args.get("args", {}),
@@ -144,32 +144,31 @@ class ToolShapes:
         return self._for_this_build(args)
 
     def _output(self, call: ToolCall) -> Json:
-        match call.kind:
-            case "shell":
-                is_background = call.args.get("background", False)
-                key = "success" if call.outcome == OK else "failure"
-                return {
-                    key: self._for_this_build(_shell_output(call)),
-                    "isBackground": is_background,
-                }
-            case "read":
-                output = _read_output(call)
-            case "write":
-                output = _edit_output(call, self._cli.quirk("unified-diff"))
-            case "grep":
-                found = {self._session.workspace: {"content": _grep_content(call)}}
-                output = {**self._search(call), "outputMode": "content", "workspaceResults": found}
-            case "fetch":
-                output = {"url": call.args["url"], "markdown": call.text}
-            case "mcp":
-                blocks = [{"text": {"text": text}} for text in call.details["texts"]]
-                output = {
-                    "content": blocks,
-                    "isError": call.details["is_error"],
-                    "systemReminders": [],
-                }
-            case _:
-                output = {"content": call.text}
+        if call.kind == "shell":
+            is_background = call.args.get("background", False)
+            key = "success" if call.outcome == OK else "failure"
+            return {
+                key: self._for_this_build(outputs.shell_output(call)),
+                "isBackground": is_background,
+            }
+        if call.kind == "read":
+            output = outputs.read_output(call)
+        elif call.kind == "write":
+            output = outputs.edit_output(call, self._cli.quirk("unified-diff"))
+        elif call.kind == "grep":
+            found = {self._session.workspace: {"content": outputs.grep_content(call)}}
+            output = {**self._search(call), "outputMode": "content", "workspaceResults": found}
+        elif call.kind == "fetch":
+            output = {"url": call.args["url"], "markdown": call.text}
+        elif call.kind == "mcp":
+            blocks = [{"text": {"text": text}} for text in call.details["texts"]]
+            output = {
+                "content": blocks,
+                "isError": call.details["is_error"],
+                "systemReminders": [],
+            }
+        else:
+            output = {"content": call.text}
         return {"success": output}
 
     def _refusal(self, call: ToolCall) -> Json:
@@ -187,96 +186,29 @@ class ToolShapes:
         if call.outcome == FAILED:
             return {"error": {"error": call.text}}
         is_rejected = call.outcome == REJECTED
-        match call.kind:
-            case "shell":
-                place = {"command": args["command"], "workingDirectory": self._session.workspace}
-                if is_rejected:
-                    return {"rejected": {**place, "reason": call.text, **read_only}}
-                return {"permissionDenied": {**place, **blocked("shell-denied")}}
-            case "write" if is_rejected:
-                return {"rejected": {"path": args["path"], "reason": call.text}}
-            case "write":
-                denial = blocked("write-denied", path=args["path"])
-                return {"writePermissionDenied": {"path": args["path"], **denial}}
-            case "mcp":
-                tool = f"{args['server']}-{args['tool']}"
-                if is_rejected:
-                    return {
-                        "rejected": {
-                            "reason": call.text or message("mcp-rejected", tool=tool),
-                            **read_only,
-                        }
+        if call.kind == "shell":
+            place = {"command": args["command"], "workingDirectory": self._session.workspace}
+            if is_rejected:
+                return {"rejected": {**place, "reason": call.text, **read_only}}
+            return {"permissionDenied": {**place, **blocked("shell-denied")}}
+        if call.kind == "write" and is_rejected:
+            return {"rejected": {"path": args["path"], "reason": call.text}}
+        if call.kind == "write":
+            denial = blocked("write-denied", path=args["path"])
+            return {"writePermissionDenied": {"path": args["path"], **denial}}
+        if call.kind == "mcp":
+            tool = f"{args['server']}-{args['tool']}"
+            if is_rejected:
+                return {
+                    "rejected": {
+                        "reason": call.text or message("mcp-rejected", tool=tool),
+                        **read_only,
                     }
-                return {"permissionDenied": blocked("mcp-denied", tool=tool)}
+                }
+            return {"permissionDenied": blocked("mcp-denied", tool=tool)}
         return {"rejected": {"reason": call.text or message("fetch-rejected")}}
 
 
 def _word(word: str) -> Json:
     kind = "number" if word.isdigit() else "string" if word[0] in "\"'" else "word"
     return {"type": kind, "value": word}
-
-
-def _shell_output(call: ToolCall) -> Json:
-    elapsed = now_ms() - call.started_ms
-    return {
-        "command": call.args["command"],
-        "workingDirectory": "",
-        "exitCode": call.args.get("exit", 0),
-        "signal": "",
-        "stdout": call.args.get("stdout", ""),
-        "stderr": call.args.get("stderr", ""),
-        "executionTime": elapsed,
-        "interleavedOutput": call.text,
-        "localExecutionTimeMs": elapsed,
-    }
-
-
-def _read_output(call: ToolCall) -> Json:
-    lines = call.text.count("\n") + 1
-    return {
-        "content": call.text,
-        "isEmpty": not call.text,
-        "exceededLimit": False,
-        "totalLines": lines,
-        "fileSize": len(call.text.encode()),
-        "path": call.args["path"],
-        "readRange": {"startLine": 1, "endLine": lines},
-        "relatedCursorRulePaths": [],
-        "relatedCursorRules": [],
-    }
-
-
-def _edit_output(call: ToolCall, is_unified: bool) -> Json:
-    from difflib import unified_diff
-
-    path, before, after = call.args["path"], call.details["before"], call.args["text"]
-    # Older builds count a new file as one empty line that was removed.
-    old_lines = (before or "").splitlines() or ([] if is_unified else [""])
-    old_name = "/dev/null" if before is None else f"a/{path}"
-    diff = list(unified_diff(old_lines, after.splitlines(), old_name, f"b/{path}", lineterm=""))
-    changes = [line for line in diff[2:] if not line.startswith("@@")]
-    return {
-        "path": path,
-        "linesAdded": sum(line.startswith("+") for line in changes),
-        "linesRemoved": sum(line.startswith("-") for line in changes),
-        "diffString": "\n".join(diff if is_unified else changes).replace("@@ -0,0", "@@ -1,0", 1),
-        **({} if before is None else {"beforeFullFileContent": before}),
-        "afterFullFileContent": after,
-        "message": call.text,
-    }
-
-
-def _grep_content(call: ToolCall) -> Json:
-    plain = {"contentTruncated": False, "isContextLine": False}
-    files = [
-        {"file": name, "matches": [{"lineNumber": n, "content": line, **plain} for n, line in hits]}
-        for name, hits in call.details["matches"].items()
-    ]
-    total = sum(map(len, call.details["matches"].values()))
-    return {
-        "matches": files,
-        "totalLines": total,
-        "totalMatchedLines": total,
-        "clientTruncated": False,
-        "ripgrepTruncated": False,
-    }

@@ -1,0 +1,70 @@
+"""Turns an installed fake into a folder that needs only a `python3`, and can be committed."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from importlib.metadata import distribution
+from pathlib import Path
+
+from .data import FIXTURES
+from .documents import load
+from .installation import NAMES, FakeCursorAgent
+from .launchers import InstallError, refuse_other_programs, write_portable_launcher
+from .runtime.call_log import FILE_NAME
+from .runtime.cli import SETUP_FILE, STATE_FOLDER
+from .runtime.encoding import read_object, replace_file
+from .runtime.faults import RELEASE_FILE
+
+COMMAND = "fake-cursor-agent"
+LIBRARY = "library"
+PACKAGE = Path(__file__).resolve().parent
+# These need PyYAML or pytest.
+LEFT_OUT = ("plain_yaml.py", "json_events.py", "pytest_plugin.py")
+SCHEMAS = ("script", "profile", "usage-endpoint")
+IGNORED = (f"/{FILE_NAME}", f"/{STATE_FOLDER}/", "/home/", f"/{RELEASE_FILE}", "__pycache__/")
+
+
+def install_portable(directory: Path, script: Path | None, version: str | None) -> Path:
+    library = directory / LIBRARY
+    refuse_other_programs([directory / COMMAND])
+    if library.exists() and not (library / PACKAGE.name).is_dir():
+        raise InstallError(f"{library} is not the fake's; install into a different folder")
+    fake = FakeCursorAgent(directory, script, version)
+    # Built aside, since the copy that is running may be the one to replace.
+    with tempfile.TemporaryDirectory(dir=directory) as aside:
+        _copy_library(draft := Path(aside, LIBRARY))
+        if library.exists():
+            library.rename(Path(aside, "old"))
+        draft.rename(library)
+    for name in NAMES:
+        write_portable_launcher(directory / name, fake.entry, LIBRARY, "__file__")
+    write_portable_launcher(directory / COMMAND, f"{PACKAGE.name}.command", LIBRARY, "")
+    setup = str(fake.directory / SETUP_FILE)
+    replace_file(setup, json.dumps(read_object(setup) | {"real_folders": []}))
+    if not (ignore := directory / ".gitignore").exists():
+        ignore.write_text("\n".join([*IGNORED, ""]))
+    return fake.path
+
+
+def _copy_library(library: Path) -> None:
+    """Contents only: the modes of a read-only install would make the copy hard to replace."""
+    files = {
+        Path(PACKAGE.name, path.relative_to(PACKAGE)): path.read_bytes()
+        for path in PACKAGE.rglob("*.py")
+        if path.name not in LEFT_OUT
+    }
+    data = Path(PACKAGE.name, FIXTURES.name)
+    schemas = [FIXTURES / f"schemas/{name}.schema.json" for name in SCHEMAS]
+    for path in (*schemas, *FIXTURES.glob("usage/*.json")):
+        files[data / path.relative_to(FIXTURES)] = path.read_bytes()
+    for path in FIXTURES.glob("cli/*/profile.yaml"):  # JSON is YAML too.
+        files[data / path.relative_to(FIXTURES)] = json.dumps(load(path, "profile").data).encode()
+    # So that the copy knows its version, and carries its licence.
+    ours = distribution("cursor-conformance")
+    info = Path(f"cursor_conformance-{ours.version}.dist-info")
+    files[info / "METADATA"] = f"Name: cursor-conformance\nVersion: {ours.version}\n".encode()
+    files[info / "licenses/LICENSE"] = (ours.read_text("licenses/LICENSE") or "").encode()
+    for name, content in files.items():
+        (library / name).parent.mkdir(parents=True, exist_ok=True)
+        (library / name).write_bytes(content)
