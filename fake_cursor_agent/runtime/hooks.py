@@ -1,5 +1,7 @@
 """Runs the hooks that can stop a tool call."""
 
+from __future__ import annotations
+
 import os
 
 from . import Json
@@ -23,10 +25,11 @@ class Hooks:
         self._files: list[tuple[str, Json]] = []
         for root, folder in ((workspace, workspace), (home.root, home.dot_cursor(home.root))):
             path = home.dot_cursor(root, "hooks.json")
+            if os.path.islink(path) or not os.path.isfile(path):
+                continue
             try:
-                if not os.path.islink(path):
-                    self._files.append((folder, dict(read_object(path)["hooks"])))
-            except (OSError, ValueError, KeyError, TypeError):
+                self._files.append((folder, _usable(read_object(path)["hooks"])))
+            except (OSError, ValueError, KeyError, TypeError, AttributeError, re.error):
                 continue
 
     def objection(self, kind: str, args: Json) -> str | None:
@@ -48,12 +51,27 @@ class Hooks:
             message = {**payload, "hook_event_name": event, "workspace_roots": [self._workspace]}
             for folder, hooks in self._files:
                 for hook in hooks.get(event, ()):
-                    if (
-                        re.search(hook.get("matcher", ""), subject)
-                        and (why := _run(hook, folder, message)) is not None
-                    ):
+                    why = _run(hook, folder, message) if hook["matcher"].search(subject) else None
+                    if why is not None:
                         return why
         return None
+
+
+def _usable(hooks: Json) -> Json:
+    return {
+        event: [
+            {
+                **hook,
+                "command": str(hook["command"]),
+                "matcher": re.compile(hook.get("matcher", "")),
+                "timeout": float(hook.get("timeout", 60)),
+            }
+            for hook in hooks[event]
+            if "command" in hook
+        ]
+        for event in ("preToolUse", *OWN_EVENTS.values())
+        if event in hooks
+    }
 
 
 def _run(hook: Json, folder: str, message: Json) -> str | None:
@@ -68,7 +86,7 @@ def _run(hook: Json, folder: str, message: Json) -> str | None:
             input=compact(message),
             capture_output=True,
             encoding="utf-8",
-            timeout=hook.get("timeout", 60),
+            timeout=hook["timeout"],
         )
         if done.returncode == 2:
             return done.stderr.strip()

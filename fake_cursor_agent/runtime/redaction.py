@@ -40,7 +40,7 @@ class Redactor:
         """Remember a secret, so that it is also removed wherever it turns up later."""
         for part in (secret, secret.rpartition(" ")[2]):
             if len(part) >= SHORTEST_HUNTED and part != REDACTED:
-                self._secrets = self._secrets | {part, compact(part)[1:-1]}
+                self._secrets.update((part, compact(part)[1:-1]))
         return REDACTED
 
     def text(self, text: str) -> str:

@@ -21,7 +21,7 @@ class RuleFiles:
         parts = re.match(r"(?s)\ufeff?---\s*?\n(.*?)\n---\s*?(?:\n|$)(.*)", text)
         if parts is None:
             return
-        fields = dict(re.findall(r"(?m)^(\w+):[ \t]*(.*?)\s*$", parts[1]))
+        fields = {key: value.strip() for key, value in re.findall(r"(?m)^(\w+):(.*)", parts[1])}
         if fields.get("alwaysApply") == "true":
             self.always.append(parts[2])
         else:

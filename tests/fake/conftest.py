@@ -22,7 +22,7 @@ class Bench:
         self.workspace.mkdir()
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
 
-    def run(self, *argv, stdin="", env=None, cwd=None):
+    def run(self, *argv, stdin="", env=None, cwd=None, **options):
         return subprocess.run(
             [self.fake.path, *argv],
             input=stdin,
@@ -31,6 +31,7 @@ class Bench:
             capture_output=True,
             encoding="utf-8",
             timeout=60,
+            **options,
         )
 
     def start(self, *argv):
