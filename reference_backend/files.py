@@ -4,12 +4,15 @@ import errno
 import hashlib
 import json
 import os
+import re
 import stat
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from . import limits
+
+_ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
 
 
 def digest(data: bytes | str | Path) -> str:
@@ -20,7 +23,14 @@ def digest(data: bytes | str | Path) -> str:
 
 def unescaped(given: str | Path) -> str:
     """A path or an argument as text. In the C locale, Python holds its UTF-8 as escaped bytes."""
-    return str(given).encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return _ESCAPED_BYTES.sub(
+        lambda run: os.fsencode(run[0]).decode(errors="surrogateescape"), str(given)
+    )
+
+
+def escaped(text: str) -> str:
+    """The reverse: text as a path or a variable that the system gets in UTF-8."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 def workspace_folder(workspace: str | os.PathLike[str]) -> Path:
@@ -40,7 +50,7 @@ def read_regular(path: str | Path, limit: int, *, dir_fd: int | None = None) -> 
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "Not a regular file", str(path))
         if status.st_size > limit:
-            raise OSError(errno.EFBIG, f"Larger than {limit:,} bytes", str(path))
+            raise OSError(errno.EFBIG, f"Larger than {limits.in_words(limit)}", str(path))
         return file.read(limit)
 
 

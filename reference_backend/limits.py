@@ -27,3 +27,7 @@ CANCEL_GRACE_SECONDS = 2.0
 EXIT_GRACE_SECONDS = 1.0
 TERM_GRACE_SECONDS = 2.0
 MODEL_CACHE_SECONDS = 3600.0
+
+
+def in_words(size: int) -> str:
+    return f"{size / MIB:g} MiB" if size >= MIB else f"{size / KIB:g} KiB"

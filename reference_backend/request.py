@@ -94,7 +94,7 @@ def _check_text(name: str, text: object) -> None:
     if not isinstance(text, str):
         raise invalid(f"{name} must be a string, not {type(text).__name__}")
     if len(text.encode(errors="replace")) > limits.PROMPT_BYTES:
-        raise invalid(f"{name} is larger than {limits.PROMPT_BYTES // limits.MIB} MiB")
+        raise invalid(f"{name} is larger than {limits.in_words(limits.PROMPT_BYTES)}")
     try:
         text.encode()
     except UnicodeEncodeError as error:

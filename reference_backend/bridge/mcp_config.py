@@ -8,6 +8,7 @@ from pathlib import Path
 from ..config.documents import Node
 from ..config.extra_args import is_inline
 from ..environment import Environment
+from ..files import unescaped
 from ..request import McpConfig
 from ..settings import Settings
 from . import witness
@@ -100,4 +101,4 @@ def _expanded(node: Node, variables: Mapping[str, str]) -> str:
             raise node.bad(f"uses the variable {name}, which is not set")
         return variables[name]
 
-    return _VARIABLE.sub(value, node.of(str))
+    return unescaped(_VARIABLE.sub(value, node.of(str)))

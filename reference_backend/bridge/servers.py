@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..files import escaped
+
 # Some servers take their token in the path.
 _PLAIN_URL = re.compile(r"https?://[\w.:\[\]-]+(/(api|mcp|sse|v\d))*/?")
 _PLACEHOLDER = "CURSOR_BACKEND_MCP_{}"
@@ -39,7 +41,7 @@ def file_entries(servers: Mapping[str, Server]) -> tuple[dict[str, Any], dict[st
         if not value:
             return value  # An empty variable may count as unset.
         name = _PLACEHOLDER.format(len(variables))
-        variables[name] = value
+        variables[name] = escaped(value)
         return f"${{{name}}}"
 
     def entry(server: Server) -> dict[str, Any]:

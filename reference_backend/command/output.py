@@ -8,13 +8,14 @@ from typing import IO, Any, NoReturn
 import click
 
 from .. import ErrorKind, TurnError
+from ..files import unescaped
 from ..terminal import plain
 
 
 def write(stream: IO[str] | None, text: str) -> None:
     if stream is not None:
         shown = plain(text) if stream.isatty() else text
-        click.echo(shown.encode(errors="replace"), stream, nl=False)
+        click.echo(unescaped(shown).encode(errors="replace"), stream, nl=False)
 
 
 def note(message: str) -> None:

@@ -12,7 +12,7 @@ from .. import limits
 from ..choices import FORCE_MODES, Force
 from ..environment import Environment
 from ..errors import ErrorKind, TurnError
-from ..files import read_regular
+from ..files import escaped, read_regular
 from .accounts import Account, check_name
 from .documents import Node
 from .extra_args import anchored
@@ -110,4 +110,4 @@ def _key_source(name: str, account: Node, path: Path) -> KeySource:
 
 def _beside(file: Path, path: str) -> Path:
     """The current folder is often a workspace, which must not supply a program or the key."""
-    return file.parent / os.path.expanduser(path)
+    return file.parent / os.path.expanduser(escaped(path))

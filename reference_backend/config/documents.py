@@ -1,6 +1,7 @@
 """JSON files that people write by hand. An error names the file and the key, never a value."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from ..files import read_regular
 
 _T = TypeVar("_T")
 _Pairs = list[tuple[str, Any]]
+# No path, argument or variable can hold these. The other surrogates are escaped bytes.
+_UNUSABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 _NESTS = (dict, list)
 _TOO_DEEP = f"is nested more than {limits.CONFIG_DEPTH} levels deep"
 _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list"}
@@ -21,7 +24,7 @@ _TYPE_NAMES = {str: "a string", bool: "true or false", list: "a list"}
 def parse_json(data: bytes | str, make_object: Callable[[_Pairs], object] | None = None) -> Any:
     """Raises `ValueError`, whose text follows the file's name in a message."""
     if len(data) > limits.CONFIG_BYTES:
-        raise ValueError(f"is larger than {limits.CONFIG_BYTES // limits.MIB} MiB")
+        raise ValueError(f"is larger than {limits.in_words(limits.CONFIG_BYTES)}")
     try:
         value = json.loads(data, object_pairs_hook=make_object)
     except UnicodeDecodeError as error:
@@ -82,6 +85,8 @@ class Node:
     def of(self, kind: type[_T]) -> _T:
         if not isinstance(self.value, kind):
             raise self.bad(f"must be {_TYPE_NAMES[kind]}")
+        if isinstance(self.value, str) and _UNUSABLE.search(self.value):
+            raise self.bad("holds a NUL or half of a surrogate pair")
         return self.value
 
     def text(self) -> str:

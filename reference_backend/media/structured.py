@@ -33,7 +33,7 @@ class Schema:
         try:
             self._text = json.dumps(dict(schema), allow_nan=False)
             if len(self._text) > SCHEMA_BYTES:
-                raise invalid(f"the schema is larger than {SCHEMA_BYTES // limits.MIB} MiB")
+                raise invalid(f"the schema is larger than {limits.in_words(SCHEMA_BYTES)}")
             schema = parse_json(self._text)
             kind = validators.validator_for(schema, Draft202012Validator)
             kind.check_schema(schema)

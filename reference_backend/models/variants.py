@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 _EFFORTS = {"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 _SWITCHES = {"fast", "thinking"}
 _VENDORS = {"claude", "cursor"}
+_NUMBER = re.compile("[0-9]{1,20}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +31,8 @@ def parse_variants(ids: Iterable[str]) -> dict[str, Variant]:
 def family_key(family: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """Names and version, which are the same for claude-4.6-opus and claude-opus-4-6."""
     words = [word for word in re.split(r"[-.]", family) if word not in _VENDORS]
-    names = tuple(word for word in words if not word.isdecimal())
-    return names, tuple(int(word) for word in words if word.isdecimal())
+    names = tuple(word for word in words if not _NUMBER.fullmatch(word))
+    return names, tuple(int(word) for word in words if _NUMBER.fullmatch(word))
 
 
 def parse_variant(model: str) -> Variant:

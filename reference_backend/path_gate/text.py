@@ -3,7 +3,7 @@
 import io
 from itertools import islice
 
-from ..limits import MIB
+from ..limits import MIB, in_words
 from .refusal import PathRefused
 
 FILE_BYTES = 10 * MIB
@@ -27,7 +27,7 @@ def decode(data: bytes) -> str:
 
 def check_size(size: int, what: str) -> None:
     if size > FILE_BYTES:
-        raise PathRefused(f"the {what} is larger than {FILE_BYTES // MIB} MiB")
+        raise PathRefused(f"the {what} is larger than {in_words(FILE_BYTES)}")
 
 
 def select_lines(text: str, line: int | None, limit: int | None) -> str:

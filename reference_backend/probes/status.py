@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ..environment import CREDENTIALS
+from ..environment import CREDENTIALS, Environment
 from ..errors import ErrorKind, TurnError, as_turn_error, outcome
 from ..process.causes import explain
 from ..settings import Settings
@@ -61,7 +61,7 @@ async def read_status(settings: Settings | None = None) -> Status:
         )
         status = replace(status, version=await cli.version())
         # `status` ignores keys, and names no user for a stale login. `models` needs a good one.
-        user = None if has_key else await _stored_user(cli)
+        user = None if has_key else stored_user(await cli.ask("status"), cli.environment)
         if user is None:
             await cli.listing()
         return replace(status, logged_in=True, user=user)
@@ -69,10 +69,10 @@ async def read_status(settings: Settings | None = None) -> Status:
         return _failed(status, as_turn_error(error))
 
 
-async def _stored_user(cli: Cli) -> str | None:
-    said = await cli.ask("status")
+def stored_user(said: str, environment: Environment) -> str | None:
+    """Whom the output of `cursor-agent status` names."""
     if "Not logged in" in said:
-        raise explain(said, cli.environment, TurnError(ErrorKind.NOT_LOGGED_IN, "not logged in"))
+        raise explain(said, environment, TurnError(ErrorKind.NOT_LOGGED_IN, "not logged in"))
     return found[1] if (found := _USER.search(said)) else None
 
 

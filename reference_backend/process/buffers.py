@@ -1,7 +1,7 @@
 """Bounded buffers for bytes that arrive in pieces."""
 
 from ..errors import ErrorKind, TurnError
-from ..limits import MIB
+from ..limits import in_words
 
 
 class Lines:
@@ -17,7 +17,7 @@ class Lines:
         self._unfinished += first
         if max(map(len, (self._unfinished, *others))) > self._limit:
             self._unfinished.clear()
-            message = f"a line of JSON is longer than {self._limit / MIB:g} MiB"
+            message = f"a line of JSON is longer than {in_words(self._limit)}"
             raise TurnError(ErrorKind.BAD_REPLY, message)
         if not others:
             return []

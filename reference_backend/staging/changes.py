@@ -24,7 +24,7 @@ def stage(tree: Tree, edits: Mapping[str, Edit], key: str, journal_path: Path) -
     # Each file is ignored before it appears. Undoing goes in reverse.
     for path, edit in {**_ignore_files(located), **located}.items():
         _refuse_link(tree, path)
-        before = tree.read(path)
+        before = tree.read(path, limits.CONFIG_BYTES)
         contents[path], added = edit.apply(before)
         if not isinstance(edit, OwnFile) and len(contents[path]) > limits.CONFIG_BYTES:
             raise _too_large(tree.root / path)
@@ -119,7 +119,7 @@ def _keep_copy(tree: Tree, change: Change, copies: Path) -> None:
 
 def _too_large(path: Path) -> TurnError:
     """We could not read it again to undo the change."""
-    size = f"{limits.CONFIG_BYTES // limits.MIB} MiB"
+    size = limits.in_words(limits.CONFIG_BYTES)
     return TurnError(ErrorKind.BAD_CONFIG, f"{path} would be larger than {size} once merged")
 
 

@@ -2,6 +2,8 @@
 
 import base64
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +22,13 @@ class Change:
     mode: int | None
     after_digest: str
     added: Added
+
+    def is_sound(self) -> bool:
+        return (
+            self.kind in WITHDRAW
+            and (self.mode is None or (type(self.mode) is int and 0 <= self.mode <= 0o777))
+            and all(map(_are_texts, self.added.values()))
+        )
 
     def is_intact(self, current: bytes | None) -> bool:
         return current is not None and digest(current) == self.after_digest
@@ -52,16 +61,27 @@ class Journal:
 
     @classmethod
     def decode(cls, data: bytes, path: Path) -> Self:
-        try:
+        with suppress(AttributeError, KeyError, RecursionError, TypeError, ValueError):
             record = json.loads(data)
             for change in record["changes"]:
                 if change["before"] is not None:
                     change["before"] = base64.b64decode(change["before"])
             record["changes"] = [Change(**change) for change in record["changes"]]
             record["grants"] = [Grant(**grant) for grant in record["grants"]]
-            return cls(**record)
-        except (KeyError, RecursionError, TypeError, ValueError):
-            raise damaged(path) from None
+            if (journal := cls(**record))._is_sound():
+                return journal
+        raise damaged(path)
+
+    def _is_sound(self) -> bool:
+        """Or raises, for a value of the wrong type."""
+        paths = [change.path for change in self.changes]
+        return (
+            all(change.is_sound() for change in self.changes)
+            and isinstance(self.new_folders, list)
+            and all(map(_stays_inside, [*paths, *self.new_folders]))
+            and all(path in paths and _are_texts([b]) for path, b in self.hidden_from_git.items())
+            and all(_are_texts([g.path, g.before or "", *g.names]) for g in self.grants)
+        )
 
     def save(self, path: Path) -> None:
         save_bytes(path, self.encode())
@@ -69,6 +89,14 @@ class Journal:
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls.decode(path.read_bytes(), path)
+
+
+def _stays_inside(path: str) -> bool:
+    return b"\0" not in os.fsencode(path) and not {"", ".", ".."} & set(path.split("/"))
+
+
+def _are_texts(values: object) -> bool:
+    return isinstance(values, list) and all(isinstance(value, str) for value in values)
 
 
 def _as_json(value: Any) -> object:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from ..errors import TurnError
 from ..turn.instructions import RULE_PATH
-from .edits import PROJECT_CONFIG, PROJECT_SERVERS, WITHDRAW, Ignore, OwnFile, Permissions, Servers
+from .edits import PROJECT_CONFIG, PROJECT_SERVERS, Ignore, OwnFile, Permissions, Servers
 from .journal import Journal, damaged
 from .tree import GITIGNORE, TEMPORARY, Tree
 
@@ -41,10 +41,9 @@ def adopt(tree: Tree) -> Journal | None:
     if not content.startswith(_HEADING):
         return None
     journal = Journal.decode(content.removeprefix(_HEADING), tree.root / path)
-    with suppress(AttributeError, TypeError, ValueError):
-        if _could_be_ours(tree, journal):
-            return replace(journal, inode=tree.inode, grants=[])
-    raise damaged(tree.root / path)
+    if not _could_be_ours(tree, journal):
+        raise damaged(tree.root / path)
+    return replace(journal, inode=tree.inode, grants=[])
 
 
 def follow(tree: Tree, journal: Journal) -> tuple[Journal, PurePosixPath | None]:
@@ -87,13 +86,7 @@ def _could_be_ours(tree: Tree, journal: Journal) -> bool:
     for change in journal.changes:
         path = PurePosixPath(change.path)
         is_own = path.parent in own_folders and path.name.startswith("cursor-backend")
-        if not (
-            change.kind in WITHDRAW
-            and change.kind == (OwnFile.kind if is_own else kinds.get(path))
-            and ".git" not in change.path.casefold().split("/")
-            and change.mode in (None, *range(0o1000))
-            and all(isinstance(line, str) for lines in change.added.values() for line in lines)
-        ):
+        expected = OwnFile.kind if is_own else kinds.get(path)
+        if change.kind != expected or ".git" in change.path.casefold().split("/"):
             return False
-    paths = {change.path for change in journal.changes}
-    return set(journal.new_folders) <= folders and journal.hidden_from_git.keys() <= paths
+    return set(journal.new_folders) <= folders

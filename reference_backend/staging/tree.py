@@ -12,6 +12,7 @@ from ..files import read_regular, replace_file
 
 TEMPORARY = "cursor-backend.tmp"
 GITIGNORE = ".gitignore"
+_LARGEST_STAGED = limits.IMAGE_BYTES
 
 
 class Tree:
@@ -41,13 +42,12 @@ class Tree:
 
     def missing_folders(self, path: PurePosixPath) -> list[PurePosixPath]:
         """Innermost first."""
-        steps = list(self._steps(path))[-2::-1]
+        steps = list(self._steps(path))[-2:0:-1]
         return [path.parents[n] for n, step in enumerate(steps) if not os.path.lexists(step)]
 
-    def read(self, path: PurePosixPath) -> bytes | None:
+    def read(self, path: PurePosixPath, limit: int = _LARGEST_STAGED) -> bytes | None:
         try:
             with self._parent(path) as folder:
-                limit = max(limits.IMAGE_BYTES, limits.CONFIG_BYTES)
                 return read_regular(path.name, limit, dir_fd=folder)
         except FileNotFoundError:
             return None

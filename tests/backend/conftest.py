@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,34 @@ import pytest
 from reference_backend import ErrorKind, Session, Settings, TurnError
 from reference_backend.print_mode.decoder import Decoder
 from reference_backend.turn.progress import Progress
+
+SHELL_AGENT = r"""
+[ "$1" = models ] && echo "auto - Auto" && exit
+turn() {
+BODY
+}
+if [ "$1" != acp ]; then
+  say() { echo '{"type":"assistant","message":{"content":[{"type":"text","text":"'"$1"'"}]}}'; }
+  finish() { echo '{"type":"result","subtype":"success","result":""}'; }
+  read -r prompt; turn; exit
+fi
+answer() { id=${prompt#*'"id":'}; echo '{"id":'"${id%%,*}"',"result":'"$1"'}'; }
+chunk() {
+  printf '{"method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":'
+  echo '"'"$1"'_message_chunk","content":{"type":"text","text":"'"$2"'"}}}}'
+}
+say() { chunk agent "$1"; }
+finish() { answer '{"stopReason":"end_turn"}'; }
+while read -r prompt; do
+  case $prompt in
+    *'"initialize"'*) answer '{"protocolVersion":1,"agentCapabilities":{"loadSession":true}}' ;;
+    *session/new*) answer '{"sessionId":"s"}' ;;
+    *session/load*) answer '{}'
+      LOADED ;;
+    *session/prompt*) turn ;;
+  esac
+done
+"""
 
 
 @pytest.fixture
@@ -113,6 +142,22 @@ def program(write):
 
 
 @pytest.fixture
+def shell_agent(program, tmp_path):
+    """Writes a CLI that costs little to start, and that speaks on both transports.
+
+    `body` runs for the turn, with `$prompt`, `say TEXT` and `finish`. Over ACP, `loaded` runs after
+    a chat is loaded.
+    """
+
+    def shell_agent(body, loaded=""):
+        return program(
+            tmp_path / "shell-agent", SHELL_AGENT.replace("BODY", body).replace("LOADED", loaded)
+        )
+
+    return shell_agent
+
+
+@pytest.fixture
 def snapshot():
     """Every name, mode and byte under a folder, leaving out git's own."""
 
@@ -185,3 +230,26 @@ def approvals(home):
 @pytest.fixture
 def config_file(home):
     return home / ".config/cursor-backend/config.json"
+
+
+@pytest.fixture(params=["print", "acp"])
+def transport(request):
+    return request.param
+
+
+@pytest.fixture
+def capped(spawn):
+    """Runs `cursor-backend` under limits, such as `AS=` for memory. Gives its status and output."""
+    command = Path(sys.executable).with_name("cursor-backend")
+
+    def capped(*arguments, stdin=b"", through=(), **caps):
+        def set_caps():
+            for name, cap in caps.items():
+                resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (cap, cap))
+
+        process = spawn(*through, command, *arguments, preexec_fn=set_caps)
+        stdout, stderr = process.communicate(stdin, timeout=120)
+        assert b"Traceback" not in stderr
+        return process.returncode, (stdout + stderr).decode()
+
+    return capped

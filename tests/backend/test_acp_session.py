@@ -277,3 +277,20 @@ async def test_the_callers_servers_last_as_long_as_the_agent(acp, tmp_path):
             )
     assert len(seen[0]) == 1 and seen[0] == seen[1]
     assert not seen[0][0].is_running() or seen[0][0].status() == psutil.STATUS_ZOMBIE
+
+
+HISTORY = "chunk user earlier; say old"
+
+
+async def test_history_that_follows_the_answer_to_a_load_is_dropped(acp, shell_agent):
+    agent = shell_agent("say new; finish", loaded=HISTORY)
+    assert (await acp(command=agent, resume="s").run("hi")).text == "new"
+
+
+@pytest.mark.parametrize(
+    ("first", "kind"), [(HISTORY, ErrorKind.BAD_REPLY), ("chunk user hi", None)]
+)
+async def test_history_within_the_reply_fails_the_turn(acp, shell_agent, first, kind):
+    agent = shell_agent(f"{first}; say new; finish")
+    error = (await acp(command=agent, resume="s").run("hi")).error
+    assert (error and error.kind) is kind

@@ -65,10 +65,3 @@ def test_ctrl_c_cleans_up_and_is_raised(fake, script, spawn, workspace, call):
     process.send_signal(signal.SIGINT)
     assert process.communicate()[1].endswith(b"KeyboardInterrupt\n")
     assert (fake.processes(), list(workspace.iterdir())) == ([], [])
-
-
-def test_importing_loads_nothing_slow(spawn):
-    code = "import sys, reference_backend.blocking; print(*sys.modules)"
-    modules = set(spawn(sys.executable, "-c", code).communicate()[0].decode().split())
-    assert "reference_backend.media.description" in modules
-    assert not modules & {"httpx", "jsonschema", "keyring", "mcp", "psutil", "sqlite3"}

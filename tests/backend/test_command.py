@@ -4,6 +4,7 @@ import pty
 import signal
 import sys
 
+import psutil
 import pytest
 
 from cursor_conformance import probe_server
@@ -141,3 +142,25 @@ def test_the_model_is_told_where_it_runs(script, backend):
     told = ["The host delivers your reply", "The host chooses the model", "are not the host's"]
     script([{"recall": words} for words in told])
     assert finish(backend("hi"))[1] == "".join(told) + "\n"
+
+
+def test_the_cli_does_not_outlive_kill_9(fake, script, backend):
+    script(["ignore_sigterm", "child", "hang"])
+    process = backend("hi")
+    fake.wait_for("hang")
+    started = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    assert len(started) == 3  # The CLI, its child and the watchdog.
+    for _ in range(300):
+        if not any(map(is_alive, started)):
+            return
+        psutil.wait_procs(started, timeout=0.1)
+    pytest.fail("a process is still running")
+
+
+def is_alive(process):
+    """Where nothing reaps orphans, as in a container, they stay as zombies."""
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -107,3 +107,10 @@ async def test_only_paths_to_code_start_at_the_file(fake, session, config_file, 
     assert (await session.run("hi")).ok
     expected = ["--plugin-dir", f"{config_file.parent}/a", f"--plugin-dir={home}/b", *plugins[3:]]
     assert list(fake.calls()[-1].argv[-5:]) == expected
+
+
+def test_an_empty_list_clears_the_files_extra_arguments(fake, backend, config_file, write):
+    write(config_file, {"extraArgs": FILE["extraArgs"]})
+    assert Settings(extra_args=[]).resolved().extra_args == []
+    assert backend("hi").wait() == 0
+    assert "--sandbox" in fake.calls()[-1].argv

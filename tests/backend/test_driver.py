@@ -10,11 +10,6 @@ def finish(process, stdin):
     return [json.loads(line) for line in stdout.splitlines()]
 
 
-@pytest.fixture(params=["print", "acp"])
-def transport(request):
-    return request.param
-
-
 @pytest.fixture
 def start_driver(spawn, transport):
     return lambda: spawn(sys.executable, "-P", "-m", "reference_backend.driver", transport)

@@ -1,6 +1,6 @@
 import pytest
 
-from reference_backend import ErrorKind, Session, Settings, Usage, limits
+from reference_backend import ErrorKind, Session, Settings, ToolFinished, Usage, limits
 
 pytestmark = pytest.mark.anyio
 
@@ -153,3 +153,13 @@ async def test_hooks_need_trust(fake, workspace, write, below):
     result = await Session(workspace / below).run("hi")
     assert (result.error.kind, fake.turns()) == (ErrorKind.UNTRUSTED_WORKSPACE, [])
     assert (await Session(workspace / below, Settings(trust_hooks=True)).run("hi")).ok
+
+
+async def test_only_a_streamed_turn_forgets_old_tool_calls(script, workspace, transport):
+    calls = limits.KEPT_TOOL_CALLS + 1
+    script(*[[{"read": "missing"}] * calls] * 2)
+    session = Session(workspace, transport=transport)
+    assert len((await session.run("hi")).tools) == calls
+    async with session.stream("hi") as turn:
+        finished = [event async for event in turn if isinstance(event, ToolFinished)]
+    assert (len(finished), list(turn.result.tools)) == (calls, finished[1:])

@@ -390,3 +390,10 @@ async def test_a_corrupt_global_file_comes_with_its_remedy(session, home, write,
     error = (await session.run("hi")).error
     assert error.kind is ErrorKind.BAD_CONFIG
     assert "running `cursor-agent` once repairs" in error.message
+
+
+async def test_new_files_that_a_power_cut_left_empty_are_removed(running, workspace):
+    async with running():
+        for path in filter(Path.is_file, workspace.rglob("*")):
+            path.write_bytes(b"")
+    assert list(workspace.iterdir()) == []

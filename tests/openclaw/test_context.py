@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -38,3 +39,9 @@ def test_the_workspace_does_not_supply_servers_or_plugins(settings):
 def test_the_workspace_does_not_supply_the_interpreter(python, is_taken):
     schema = json.loads(MANIFEST.read_bytes())["configSchema"]["properties"]["python"]
     assert bool(re.search(schema["pattern"], python)) == is_taken
+
+
+@pytest.mark.parametrize(("plugin", "used"), [({}, ["--from-file"]), ({"extraArgs": []}, [])])
+def test_an_empty_list_clears_the_backends_own(settings, tmp_path, plugin, used):
+    (file := tmp_path / "config.json").write_text('{"extraArgs": ["--from-file"]}')
+    assert replace(settings(**plugin), config_file=file).resolved().extra_args == used

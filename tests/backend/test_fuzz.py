@@ -1,0 +1,333 @@
+"""Each parser, on sound input with parts replaced. Only its own kind of error may come out."""
+
+import json
+import shutil
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from fake_cursor_agent.data import FIXTURES
+from reference_backend import ChatState, ErrorKind, Settings, ToolFinished, ToolStarted, TurnError
+from reference_backend.acp.decoder import Decoder
+from reference_backend.acp.rpc import Rpc
+from reference_backend.bridge.mcp_config import read_servers
+from reference_backend.bridge.servers import file_entries
+from reference_backend.config.cursor_files import parse_config, parse_servers
+from reference_backend.environment import Environment
+from reference_backend.media.structured import Schema
+from reference_backend.models.advertised import AUTO, Offer
+from reference_backend.models.choice import choose_model
+from reference_backend.models.listing import parse_listing
+from reference_backend.models.selection import check_granted, select
+from reference_backend.plan_usage.answers import interpret
+from reference_backend.plan_usage.credential import Credential
+from reference_backend.plan_usage.reply import Drift
+from reference_backend.plan_usage.reply import decode as decode_usage
+from reference_backend.probes.status import stored_user
+from reference_backend.process.buffers import Lines, Tail
+from reference_backend.process.causes import explain
+from reference_backend.process.wire import mapping
+from reference_backend.staging import changes, spare
+from reference_backend.staging.edits import Ignore, OwnFile, Permissions, Servers
+from reference_backend.staging.tree import Tree
+from reference_backend.turn.progress import Progress
+
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+ODD_TEXTS = ["", " ", "\0", "\ud800", "é\n", "~\0", "..", "../x", "/", "9" * 5000, "${A}", "a[b"]
+ODD_VALUES = [None, True, 0, -1, 10**400, 1e308, float("nan"), [], {}, [[]], [{}], {"a": {}}]
+FAILURE = TurnError(ErrorKind.NO_RESULT, "none")
+SECRET = "a-secret-of-mine"
+ENVIRONMENT = Environment.build({"MY_KEY": SECRET}, {})
+
+
+def places(value):
+    """Each container within `value`, with each of its keys."""
+    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else ()
+    return [place for key in keys for place in [(value, key), *places(value[key])]]
+
+
+@st.composite
+def damaged(draw, sound):
+    value = json.loads(json.dumps(sound))
+    own = [container[key] for container, key in places(value)]
+    for _ in range(draw(st.integers(1, 4))):
+        container, key = draw(st.sampled_from(places(value) or [([0], 0)]))
+        new = json.loads(json.dumps(draw(st.sampled_from([*ODD_VALUES, *ODD_TEXTS, *own]))))
+        how = draw(st.sampled_from(["replace", "replace", "delete", "rename"]))
+        old = container.pop(key)
+        if isinstance(container, list):
+            container[key:key] = [] if how == "delete" else [new]
+        elif how != "delete":
+            container.update({key: new} if how == "replace" else {str(new): old})
+    return value
+
+
+def as_lines(messages):
+    return "".join(f"{json.dumps(message)}\n" for message in messages).encode()
+
+
+def files(sound):
+    return damaged(sound).map(lambda value: json.dumps(value).encode()) | st.binary(max_size=20)
+
+
+def texts(*words):
+    return st.lists(st.sampled_from([*words, *ODD_TEXTS, "\n", "\r\n"])).map("".join)
+
+
+def assert_sound(events):
+    """Every call that starts also ends, and the events can be shown."""
+    state = ChatState()
+    for event in events:
+        state.apply(event)
+        if isinstance(event, ToolStarted | ToolFinished):
+            assert type(event.id) is type(event.name) is str
+    assert "running" not in [run.status for run in state.tool_runs]
+    assert all(isinstance(message.text, str) for message in state.messages)
+
+
+@seeded
+@given(st.lists(st.binary(max_size=4) | st.just(b"\n")), st.integers(1, 12))
+def test_the_buffers(pieces, limit):
+    lines, tail, whole = Lines(limit), Tail(limit), b"".join(pieces)
+    expected = whole.removesuffix(b"\n").split(b"\n") if whole else []
+    for piece in pieces:
+        tail.feed(piece)
+    assert tail.text == whole[-limit:].decode(errors="replace")
+    try:
+        found = [*(line for piece in pieces for line in lines.feed(piece)), *lines.close()]
+    except TurnError:
+        assert max(map(len, expected)) > limit
+    else:
+        assert found == expected and all(len(line) <= limit for line in found)
+
+
+BLOCK = {"type": "text", "text": "a"}
+CALL = {"createPlanToolCall": {"args": {"plan": "p"}, "result": {"rejected": {"reason": "no"}}}}
+PRINTED = [
+    {"type": "system", "subtype": "init", "session_id": "s", "model": "Auto"},
+    {"type": "thinking", "subtype": "delta", "text": "hm"},
+    {"type": "assistant", "message": {"content": [BLOCK]}, "timestamp_ms": 1},
+    {"type": "assistant", "message": {"content": [BLOCK]}},
+    {"type": "tool_call", "subtype": "started", "call_id": "c", "tool_call": CALL},
+    {"type": "tool_call", "subtype": "completed", "call_id": "c", "tool_call": CALL},
+    {"type": "result", "subtype": "success", "result": "a", "usage": {"inputTokens": 1}},
+]
+
+
+@seeded
+@given(damaged(PRINTED).map(as_lines), st.binary(max_size=3), st.integers(0, 900))
+def test_print_mode(decode, stream, noise, cut):
+    events, result = decode(stream[:cut] + noise + stream[cut:])
+    in_pieces = decode(stream[:cut], noise, stream[cut:])
+    assert repr((events, result)) == repr(in_pieces)
+    assert_sound(events)
+    assert b'"success"' in stream or not result.ok
+
+
+def update(kind, /, **fields):
+    return {"method": "session/update", "params": {"update": {"sessionUpdate": kind, **fields}}}
+
+
+SPOKEN = [
+    update("agent_thought_chunk", content=BLOCK),
+    update("agent_message_chunk", content=BLOCK),
+    update("plan", entries=[{"content": "do", "status": "pending"}]),
+    update("tool_call", toolCallId="c", kind="search", title="Find", rawInput={"_toolName": "x"}),
+    {"id": 1, "method": "session/request_permission", "params": {}},
+    update("tool_call_update", toolCallId="c", content=[{"content": BLOCK}]),
+    update("tool_call_update", toolCallId="c", status="failed", rawOutput={"exitCode": 1}),
+    {"id": 1, "error": {"code": -32603, "message": "Internal", "data": {"details": "why"}}},
+    {"id": 2, "result": {"stopReason": "end_turn"}},
+]
+
+
+@seeded
+@given(damaged(SPOKEN).map(as_lines), st.binary(max_size=3), st.integers(0, 1200))
+def test_acp(stream, noise, cut):
+    events, sent, answers = [], [], ([], [])
+    decoder = Decoder(progress := Progress(events.append))
+    rpc = Rpc(
+        sent.append,
+        lambda request: rpc.respond(request, {}),
+        lambda _, params: decoder.update(mapping(params.get("update"))),
+    )
+    for answer in answers:
+        rpc.request("any", {}, answer.append)
+    for piece in (stream[:cut], noise, stream[cut:]):
+        rpc.feed(piece)
+    rpc.close()
+    decoder.close()
+    assert all(len(answer) <= 1 for answer in answers)
+    failure = decoder.settle(mapping(*answers[1] or [None]))
+    assert progress.finish(None, failure).ok == (failure is None)
+    assert_sound(events)
+    assert all(line.count(b"\n") == 1 for line in sent)
+
+
+def option(name, *values, **fields):
+    choices = [{"value": value, "name": value} for value in values]
+    return {"id": name, "currentValue": values[0], "options": choices, **fields}
+
+
+OFFERED = {
+    "modes": {"availableModes": [{"id": "agent"}]},
+    "models": {"currentModelId": "a[fast=true]", "availableModels": [{"modelId": "a[fast=true]"}]},
+    "configOptions": [
+        option("model", "gpt-5.5", "default", category="model"),
+        option("depth", "low", "high", category="thought_level"),
+    ],
+}
+
+
+@seeded
+@given(damaged(OFFERED), st.sampled_from(["gpt", "auto", "gpt-5.5-high", "a[fast=true]"]))
+def test_what_an_agent_advertises(session, name):
+    offer = Offer(session)
+    assert isinstance(offer.selection or "", str) and isinstance(offer.current_name or "", str)
+    with suppress(TurnError):
+        model, wishes = select(name, "high", models := offer.models or [AUTO])
+        assert model in models
+        check_granted(name, model, wishes)
+
+
+@seeded
+@given(texts("gpt-", "5.5", "-high", "-fast", " - Name\n", " (current)", "\x1b[2K", "²"))
+def test_the_model_listing(output):
+    listing = parse_listing(output)
+    for requested in (None, "gpt"):
+        assert choose_model(requested, "low", {}, listing) in (*listing.ids, "auto", "gpt")
+
+
+@seeded
+@given(texts("Logged in as ", "Not logged in", SECRET, "\x1b[1m", "\x1b]0;", "\x9b", "Bearer "))
+def test_status_and_causes(said):
+    messages = [explain(said, ENVIRONMENT, FAILURE).message]
+    try:
+        assert (stored_user(said, ENVIRONMENT) or "") in said
+    except TurnError as error:
+        messages.append(error.message)
+    assert not any(bad in text for text in messages for bad in (SECRET, "\x1b", "\x9b", "\0"))
+
+
+CLI_JSON = {"permissions": {"allow": ["Shell(ls)"], "deny": ["Shell(rm)", "Mcp(a:*)"]}, "x": [1]}
+MCP_JSON = {
+    "mcpServers": {
+        "a": {"command": "x", "args": ["${A:-b}"], "env": {"K": "v"}, "disabled": False},
+        "b": {"type": "http", "url": "http://127.0.0.1/mcp", "headers": {"K": "v"}},
+    }
+}
+RULES = Permissions(["Mcp(a:*)"], ["Mcp(a:*)"], {"allow": ["Read(x)"], "deny": ["Shell(rm)"]})
+
+
+@pytest.mark.parametrize(
+    ("edit", "sound", "parse"),
+    [
+        (RULES, CLI_JSON, parse_config),
+        (Servers({"ours": {"command": "y"}}, ["a"], None), MCP_JSON, parse_servers),
+    ],
+)
+@seeded
+@given(st.data())
+def test_an_edit_is_withdrawn_whole(edit, sound, parse, data):
+    before = data.draw(files(sound))
+    try:
+        staged, added = edit.apply(before)
+    except TurnError as error:
+        assert error.kind is ErrorKind.BAD_CONFIG
+        return
+    sections = [parse(each, "")[1] for each in (before, edit.withdraw(staged, added, before))]
+    assert len({json.dumps(section, sort_keys=True) for section in sections}) == 1
+
+
+@seeded
+@given(st.lists(st.sampled_from([b"/cli.json", b"\n", b"\r\n", b"\r", b"#", b"\xff"])))
+def test_ignore_lines_are_withdrawn_whole(pieces):
+    before = b"".join(pieces)
+    staged, added = Ignore(["cli.json"]).apply(before)
+    assert Ignore.withdraw(staged, added, before) in (before, before + b"\n")
+
+
+@seeded
+@given(files(MCP_JSON))
+def test_an_mcp_config(tmp_path, write, content):
+    try:
+        servers = read_servers([write(tmp_path / "mcp.json", content)], {}, [])
+    except TurnError as error:
+        assert error.message.startswith(str(tmp_path / "mcp.json"))
+    else:
+        assert all(type(value) is str for value in file_entries(servers)[1].values())
+
+
+CONFIGURATION = {
+    "command": "bin/cli",
+    "force": "never",
+    "modelAliases": {"a": "b"},
+    "extraArgs": ["--plugin-dir", "here"],
+    "accounts": {"a": {"apiKeyFile": "key"}, "b": {"apiKeyEnv": "MY_KEY"}},
+}
+
+
+@seeded
+@given(files(CONFIGURATION))
+def test_the_configuration(config_file, write, content):
+    write(config_file, content)
+    write(config_file.with_name("key"), SECRET)
+    try:
+        assert Settings(account="a", env={"MY_KEY": SECRET}).resolved().account.api_key == SECRET
+    except TurnError as error:
+        assert error.message.startswith(str(config_file))
+
+
+@pytest.mark.parametrize("which", ["journal", "spare"])
+@seeded
+@given(st.data())
+def test_a_damaged_journal(workspace, tmp_path, write, which, data):
+    tree, journal = Tree(workspace), tmp_path / "journal.json"
+    shutil.rmtree(workspace)
+    bystanders = [write(folder / "x", "mine") for folder in (workspace, tmp_path)]
+    write(workspace / ".cursor/cli.json", CLI_JSON)
+    edits = {".cursor/cli.json": RULES, ".cursor/cursor-backend-a": OwnFile(b"a")}
+    changes.stage(tree, edits, "key", journal)
+    path = journal if which == "journal" else workspace / spare.locate(tree)
+    heading, brace, rest = path.read_bytes().partition(b"{")
+    write(
+        path,
+        heading
+        + data.draw(files({**json.loads(brace + rest), "inode": 1})).replace(
+            b'"inode": 1,', b'"inode": %d,' % tree.inode
+        ),
+    )
+    with suppress(TurnError, OSError):
+        if which == "spare":
+            spare.adopt(tree).save(journal)
+        changes.undo(tree, journal, tmp_path / "kept")
+    assert [path.read_text() for path in bystanders] == ["mine", "mine"]
+
+
+USAGE = json.loads((FIXTURES / "usage/pro-plus.json").read_bytes())["body"]
+
+
+@seeded
+@given(st.sampled_from([200, 200, 200, 403]), files(USAGE))
+def test_the_usage_reply(status, body):
+    with suppress(TurnError, Drift):
+        usage = decode_usage(interpret(status, body, Credential(SECRET, "it", "")), "me")
+        assert status == 200 and usage.render().startswith("Usage of me")
+        json.dumps(usage.to_json(), allow_nan=False)
+
+
+@seeded
+@given(texts("```", "json", "{", "}", "[", "]", '"a"', '"', ":", "1", ",", "\\", "NaN", "so "))
+def test_data_in_a_reply(reply):
+    try:
+        json.dumps(Schema({}).extract(reply), allow_nan=False)
+    except TurnError as error:
+        assert error.kind is ErrorKind.BAD_REPLY
