@@ -2,11 +2,11 @@
 
 import os
 import sys
-from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
-from typing import Any, BinaryIO, TypeVar, cast
+from io import TextIOWrapper
+from typing import Any, TextIO, TypeVar, cast
 
 import click
 
@@ -18,6 +18,9 @@ from ..files import unescaped, workspace_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
+
+# Bytes that are not UTF-8 are kept for the turn to refuse.
+_ENCODING, _ERRORS = "utf-8-sig", "surrogateescape"
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -92,7 +95,11 @@ transport = click.option(
 model = click.option("--model", metavar="MODEL", help="An id, an alias or cursor-agent/ID.")
 turn = _together(
     click.option("--thinking", type=click.Choice(THINKING_LEVELS), help="How hard models think."),
-    click.option("--system-prompt-file", type=click.File("rb"), help="A system prompt, in UTF-8."),
+    click.option(
+        "--system-prompt-file",
+        type=click.File(encoding=_ENCODING, errors=_ERRORS),
+        help="A system prompt, in UTF-8.",
+    ),
     click.option("--image", "images", metavar="FILE", multiple=True, help="Attach an image."),
     click.option(
         "--alias",
@@ -141,13 +148,12 @@ def prompt_or_stdin(prompt: str | None) -> str:
         return unescaped(prompt)
     if sys.stdin is None or sys.stdin.isatty():
         raise click.UsageError("give a prompt, as an argument or on standard input")
-    return _read_text(sys.stdin.buffer)
+    return _read_text(TextIOWrapper(sys.stdin.buffer, _ENCODING, _ERRORS, newline=""))
 
 
-def _read_text(file: BinaryIO) -> str:
-    """Bytes that are not UTF-8, or too many of them, are kept for the turn to refuse."""
+def _read_text(file: TextIO) -> str:
+    """One character over the limit is enough for the turn to refuse."""
     try:
-        data = file.read(len(BOM_UTF8) + limits.PROMPT_BYTES + 1)
+        return file.read(limits.PROMPT_BYTES + 1)
     except OSError as error:
         raise click.UsageError(f"cannot read {file.name}: {error}") from None
-    return data.decode("utf-8-sig", errors="surrogateescape")

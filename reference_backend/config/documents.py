@@ -30,12 +30,23 @@ def parse_json(data: bytes | str, make_object: Callable[[_Pairs], object] | None
     except UnicodeDecodeError as error:
         raise ValueError(f"is not UTF-8 at byte {error.start}") from None
     except json.JSONDecodeError as error:
-        raise ValueError(f"is not valid JSON: {error}") from None
+        raise ValueError(f"is not valid JSON: {_mistake(error)}") from None
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
     if _is_too_deep(value):
         raise ValueError(_TOO_DEEP)
     return value
+
+
+def _mistake(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "it is empty"
+    is_jsonc = error.doc.startswith(("/", "}", "]"), error.pos)
+    return (
+        f"{error}; JSON has no comments, and no comma after the last item"
+        if is_jsonc
+        else str(error)
+    )
 
 
 def _is_too_deep(value: object) -> bool:
@@ -96,7 +107,7 @@ class Node:
 
     def choice(self, choices: Collection[_T]) -> _T:
         for choice in choices:
-            if self.value == choice:
+            if isinstance(self.value, str) and self.value.strip().lower() == choice:
                 return choice
         raise self.bad(f"must be one of {', '.join(map(json.dumps, choices))}")
 

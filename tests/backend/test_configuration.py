@@ -60,6 +60,9 @@ async def test_a_file_that_is_named_must_exist(workspace, tmp_path):
     ("content", "problem"),
     [
         ('{"force": "never",}', "is not valid JSON"),
+        ("{// mine\n}", "JSON has no comments"),
+        ("\r\n", "it is empty"),
+        ({"command": "~\0"}, '"command" holds a NUL'),
         ("[]", "must be an object"),
         ('{"force": "never", "force": "always"}', 'has the key "force" twice'),
         ({"Force": "never"}, '"Force" is not a known key'),
@@ -114,3 +117,8 @@ def test_an_empty_list_clears_the_files_extra_arguments(fake, backend, config_fi
     assert Settings(extra_args=[]).resolved().extra_args == []
     assert backend("hi").wait() == 0
     assert "--sandbox" in fake.calls()[-1].argv
+
+
+def test_a_choice_is_read_in_any_letter_case(config_file, write):
+    write(config_file, {"force": "Never "})
+    assert Settings().resolved().force == "never"

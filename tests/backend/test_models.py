@@ -141,3 +141,8 @@ async def test_the_users_default_is_used_and_kept(
     assert (await session.run("hi")).model == "gpt-5.5-low"
     assert config.read_bytes() == before
     assert list((home / folder).glob(f"chats/*/{session.id}"))
+
+
+def test_an_id_with_an_endless_number_is_no_version():
+    listing = parse_listing(f"gpt-{'9' * 5000} - Odd\ngpt-5.5 - GPT")
+    assert choose_model("gpt", None, {}, listing) == "gpt-5.5"
