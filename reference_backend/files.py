@@ -91,8 +91,10 @@ def replace_file(
             if durable:
                 os.fsync(descriptor)
         os.replace(temporary, path, src_dir_fd=dir_fd, dst_dir_fd=dir_fd)
-    except BaseException:
+    except BaseException as error:
         os.unlink(temporary, dir_fd=dir_fd)
+        if isinstance(error, OSError):
+            error.filename = path  # A failed write names no file.
         raise
 
 

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
 
 import anyio
 import click
@@ -92,15 +93,13 @@ async def _follow(
     streamed = []
 
     def tell(events: Iterable[backend.Event]) -> None:
-        for event in events:
-            match event:
-                case backend.TextDelta() if show:
-                    streamed.append(event.text)
-                    write(sys.stdout, event.text)
-                case backend.PlanProposed():
-                    note(f"the agent proposes a plan:\n{event.text}")
-                case backend.ToolFinished(status="refused"):
-                    note(f"a {event.name} call was refused: {event.reason}")
+        for kind, alike in groupby(events, type):
+            if kind is not backend.TextDelta:
+                for message in filter(None, map(_remark, alike)):
+                    note(message)
+            elif show:
+                streamed.append("".join(cast(backend.TextDelta, each).text for each in alike))
+                write(sys.stdout, streamed[-1])
 
     async with on_stop_signal(session.cancel), session.stream(prompt, **options) as turn:
         async for event in turn:
@@ -112,3 +111,12 @@ async def _follow(
         note("the CLI corrected its reply, which follows in full")
         write(sys.stdout, f"\n{turn.result.text}\n")
     return turn.result
+
+
+def _remark(event: "backend.Event") -> str | None:
+    match event:
+        case backend.PlanProposed():
+            return f"the agent proposes a plan:\n{event.text}"
+        case backend.ToolFinished(status="refused"):
+            return f"a {event.name} call was refused: {event.reason}"
+    return None

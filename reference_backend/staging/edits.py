@@ -120,13 +120,14 @@ class Ignore:
     @staticmethod
     def withdraw(current: bytes, added: Added, before: bytes | None) -> bytes | None:
         ours = {line.encode() for line in added.get("lines", ())}
-        kept = []
-        in_our_part = False
-        for line in current.splitlines(keepends=True):
-            text = line.rstrip(b"\r\n")
-            # Above our heading, a line that looks like ours is the user's.
-            in_our_part = in_our_part or text == _HEADING.encode()
-            if in_our_part and text in ours:
+        lines = current.splitlines(keepends=True)
+        texts = [line.rstrip(b"\r\n") for line in lines]
+        # Above our heading, which is the last, a line that looks like ours is the user's.
+        headings = (n for n, text in enumerate(texts) if text == _HEADING.encode())
+        start = max(headings, default=len(lines))
+        kept = lines[:start]
+        for line, text in zip(lines[start:], texts[start:], strict=True):
+            if text in ours:
                 ours.remove(text)
             else:
                 kept.append(line)

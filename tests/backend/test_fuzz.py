@@ -248,7 +248,13 @@ def test_an_edit_is_withdrawn_whole(edit, sound, parse, data):
 
 
 @seeded
-@given(st.lists(st.sampled_from([b"/cli.json", b"\n", b"\r\n", b"\r", b"#", b"\xff"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            [Ignore([]).apply(None)[0], b"/cli.json", b"\n", b"\r\n", b"\r", b"#", b"\xff"]
+        )
+    )
+)
 def test_ignore_lines_are_withdrawn_whole(pieces):
     before = b"".join(pieces)
     staged, added = Ignore(["cli.json"]).apply(before)

@@ -1,6 +1,7 @@
 """What the backend's pages cite exists, and their examples run."""
 
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from fake_cursor_agent.runtime.tokens import token_for
 from fake_cursor_agent.usage_server import UsageServer
+from reference_backend.bridge.mcp_config import read_servers
 
 ROOT = Path(__file__).resolve().parents[2]
 REPLY = '{"total": 4.25}'
@@ -35,7 +37,10 @@ def examples(page, language):
 
 @pytest.fixture
 def output(fake, spawn, home, workspace, write, monkeypatch):
-    fake.script({"turns": [{"when": " ", "steps": [{"say": REPLY}]}]})
+    keys = {"work": "the-work-key", "other": "the-other-key"}
+    fake.script({"turns": [{"when": " ", "steps": [{"say": REPLY}]}], "keys": keys})
+    for name, key in keys.items():
+        monkeypatch.setenv(f"{name.upper()}_KEY", key)
     write(workspace / "receipt.png", "a picture")
     write(workspace / "schema.json", {"type": "object"})
     write(home / ".config/cursor/auth.json", {"accessToken": token_for("user")})
@@ -53,10 +58,33 @@ def output(fake, spawn, home, workspace, write, monkeypatch):
         yield output
 
 
-@pytest.mark.parametrize(("page", "words"), [("backend.md", "4.25"), ("backend-usage.md", "Total")])
 @pytest.mark.parametrize(
-    ("language", "argv"), [("python", [sys.executable, "-c"]), ("sh", ["sh", "-ec"])]
+    ("page", "words"),
+    [
+        ("backend.md", "4.25|Hello from the fake"),
+        ("backend-accounts.md", "4.25}\n.*4.25"),
+        ("backend-acp.md", "4.25"),
+        ("backend-commands.md", "4.25"),
+        ("backend-tools.md", "4.25"),
+        ("backend-usage.md", "Total"),
+        ("path-gate.md", "outside the root"),
+    ],
 )
-def test_the_examples_run(output, page, words, language, argv):
-    printed = [output(*argv, example) for example in examples(page, language)]
-    assert printed and all(words in text for text in printed)
+def test_the_examples_run(output, config_file, write, page, words):
+    write(config_file, examples("backend-accounts.md", "json")[0])
+    printed = [output(sys.executable, "-c", example) for example in examples(page, "python")]
+    printed += [output("sh", "-ec", example) for example in examples(page, "sh")]
+    assert printed and all(re.search(words, text) for text in printed)
+
+
+def test_the_mcp_config_example():
+    [example] = examples("backend-tools.md", "json")
+    servers = read_servers([example], {"NOTES_TOKEN": "one", "KEY": "two"}, [])
+    assert servers["notes"].env == {"TOKEN": "one"}
+    assert servers["web"].headers == {"Authorization": "Bearer two"}
+
+
+def test_the_ways_to_run_a_citation(output):
+    [example] = examples("backend-features.md", "sh")
+    printed = output("sh", "-ec", example.replace("tests/", f"{shlex.quote(str(ROOT))}/tests/"))
+    assert "2 passed" in printed and "test_media.py ." in printed
