@@ -9,7 +9,7 @@ from typing import Any, Self, Unpack
 
 import anyio
 
-from .choices import MODES, Mode, TransportName
+from .choices import MODES, TRANSPORTS, Mode, TransportName
 from .errors import ErrorKind, TurnError, as_turn_error
 from .events import Ended, Event, Prompted, ToolFinished
 from .files import workspace_folder
@@ -17,11 +17,11 @@ from .process.causes import quoting
 from .request import Request, TurnOptions
 from .result import Result
 from .settings import Settings
+from .staging import nesting
 from .tasks import task_group
-from .turn import nesting
 from .turn.conversation import Conversation
 from .turn.progress import Progress
-from .turn.transports import make_transport
+from .turn.transport import Transport
 
 _WAITS_FOR_ITSELF = (
     "this session's turn is waiting for the function or handler that started this one; "
@@ -97,7 +97,7 @@ class Session:
             raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
         self.settings = settings or Settings()
         """May be replaced; each turn uses the settings that it started with."""
-        self._transport = make_transport(transport)
+        self._transport = _make_transport(transport)
         folder = workspace_folder(workspace)
         self._conversation = Conversation(folder, resume, mode, self._transport)
         self._one_at_a_time = anyio.Lock()
@@ -169,3 +169,16 @@ class Session:
             turn._result = progress.finish(None if lost else self.id, failure)
             progress.emit(Ended(turn._result.text, turn._result.error))
             self._turns.discard(turn)
+
+
+def _make_transport(name: TransportName) -> Transport:
+    if name not in TRANSPORTS:
+        raise ValueError(f"transport must be one of {', '.join(TRANSPORTS)}, not {name!r}")
+    # A process seldom uses both.
+    if name == "acp":
+        from .acp.transport import AcpTransport
+
+        return AcpTransport()
+    from .print_mode.transport import PrintTransport
+
+    return PrintTransport()

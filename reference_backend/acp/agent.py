@@ -38,7 +38,7 @@ class Agent:
         self.default_model: str | None = None
         """What was selected when the session opened."""
         self.owes_history = False
-        """It has loaded the chat, and has replayed nothing of it so far."""
+        """It answered a load with no history, which may yet come."""
         self._initialized: Json = {}
         self._replayed = 0
 
@@ -84,9 +84,9 @@ class Agent:
             if error.code not in (INVALID_PARAMS, RESOURCE_NOT_FOUND, METHOD_NOT_FOUND):
                 raise
             return self.failure(error).message
-        if not self._replayed:
-            await self._wait_for_quiet()
         self.owes_history = not self._replayed
+        if self.owes_history:
+            await self._wait_for_quiet()
         return None
 
     async def log_in(self, refusal: RpcError) -> None:

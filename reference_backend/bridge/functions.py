@@ -17,7 +17,7 @@ from anyio.from_thread import BlockingPortal
 
 from ..request import Function
 from ..tasks import task_group, ungrouped
-from ..turn.callbacks import Callbacks
+from .callbacks import Callbacks
 from .servers import Remote
 
 if TYPE_CHECKING:

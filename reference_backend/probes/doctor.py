@@ -17,11 +17,10 @@ from ..environment import Environment
 from ..errors import ErrorKind, TurnError, invalid
 from ..files import read_regular, workspace_folder
 from ..settings import Settings
-from ..staging.edits import PROJECT_CONFIG, PROJECT_SERVERS
+from ..staging.edits import PROJECT_CONFIG, PROJECT_SERVERS, RULE_PATH
 from ..staging.git import project_root
 from ..staging.tree import Tree
 from ..turn.hooks import refuse_hooks
-from ..turn.instructions import RULE_PATH
 from .installed import Cli
 from .status import Status, read_status
 

@@ -13,6 +13,7 @@ from ..files import digest
 
 PROJECT_CONFIG = ".cursor/cli.json"
 PROJECT_SERVERS = ".cursor/mcp.json"
+RULE_PATH = ".cursor/rules/cursor-backend.mdc"
 DENY_PLUGIN_MCPS = "Mcp(plugin-*:*)"
 _HEADING = "# cursor-backend hides these until its turn ends"
 

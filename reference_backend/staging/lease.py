@@ -14,7 +14,7 @@ import anyio
 from .. import limits
 from ..errors import ErrorKind, TurnError
 from ..files import digest
-from ..turn import nesting
+from . import nesting
 from .git import project_root
 from .locks import gate
 from .place import Place, Plan

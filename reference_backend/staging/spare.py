@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..errors import TurnError
-from ..turn.instructions import RULE_PATH
-from .edits import PROJECT_CONFIG, PROJECT_SERVERS, Ignore, OwnFile, Permissions, Servers
+from .edits import PROJECT_CONFIG, PROJECT_SERVERS, RULE_PATH, Ignore, OwnFile, Permissions, Servers
 from .journal import Journal, damaged
 from .tree import GITIGNORE, TEMPORARY, Tree
 

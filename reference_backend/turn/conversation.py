@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 
-from ..bridge.delivery import Delivery
+from ..bridge.callbacks import calling_back
 from ..bridge.functions import SERVER_NAME, FunctionServer
 from ..bridge.mcp_config import configured_servers
 from ..bridge.servers import ServersIgnored
@@ -22,19 +22,20 @@ from ..staging.edits import (
     DENY_PLUGIN_MCPS,
     PROJECT_CONFIG,
     PROJECT_SERVERS,
+    RULE_PATH,
     Edit,
     OwnFile,
     Permissions,
 )
 from ..staging.lease import Lease
 from ..staging.place import Original
-from .callbacks import calling_back
+from .delivery import Delivery
 from .hooks import refuse_hooks
 from .images import load_images
-from .instructions import RULE_PATH, full_prompt, rule_file
+from .instructions import full_prompt, rule_file
 from .launch import Launch
 from .progress import Progress
-from .transports import Transport
+from .transport import Transport
 
 
 class Conversation:

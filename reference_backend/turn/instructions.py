@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-RULE_PATH = ".cursor/rules/cursor-backend.mdc"
-
 _FRONT_MATTER = """\
 ---
 description: Written by cursor-backend for one turn, and removed afterwards

@@ -1,4 +1,5 @@
 import gc
+import os
 import tempfile
 import threading
 from collections import Counter
@@ -22,14 +23,13 @@ ROUND = ["finish", "cancel", "finish", "crash", "crash"]
 
 
 def holdings(folder):
-    process = psutil.Process()
     return {
-        "descriptors": process.num_fds(),
-        "tasks": len(anyio.get_running_tasks()),
+        *(f"descriptor {number}" for number in os.listdir("/dev/fd")),
+        *anyio.get_running_tasks(),
         # asyncio's thread for a child ends a moment after the child.
-        "threads": sum("waitpid" not in thread.name for thread in threading.enumerate()),
-        "children": process.children(recursive=True),
-        "temporary files": list(folder.glob("cursor-backend-*")),
+        *(thread for thread in threading.enumerate() if "waitpid" not in thread.name),
+        *psutil.Process().children(recursive=True),
+        *folder.glob("cursor-backend-*"),
     }
 
 
@@ -55,11 +55,11 @@ async def test_500_turns_leave_nothing(shell_agent, workspace, tmp_path, monkeyp
                 await take_turns(session, outcomes)
 
     await ten_turns()
-    gc.collect()  # What earlier tests left must not offset a leak.
+    gc.collect()  # What earlier tests left must not free a descriptor for a leak to take.
     before = holdings(tmp_path)
     outcomes.clear()
     for _ in range(50):
         await ten_turns()
-    assert holdings(tmp_path) == before
+    assert holdings(tmp_path) - before == set()
     assert outcomes == {"ok": 200, "crashed": 200, "cancelled": 100}
     assert list(workspace.iterdir()) == []

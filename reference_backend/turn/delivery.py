@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ..bridge.servers import Server, Stdio, file_entries, possible_secrets
 from ..config.cursor_files import parse_servers, servers_in
 from ..errors import ErrorKind, TurnError, invalid
 from ..files import digest, save_bytes
 from ..process.causes import explain
 from ..process.exchange import probe
+from ..staging import nesting
 from ..staging.approvals import approvals_file, is_for, read_stamps, stamp
 from ..staging.edits import PROJECT_SERVERS, Servers
 from ..staging.git import project_root
 from ..staging.locks import awaited_gate
 from ..staging.place import Original
-from ..turn import nesting
-from ..turn.launch import Launch
-from .servers import Server, Stdio, file_entries, possible_secrets
+from .launch import Launch
 
 _log = logging.getLogger(__name__)
 _DISABLED = "mcp-disabled.json"

@@ -1,10 +1,9 @@
-"""The ways to talk to the CLI, and what a conversation needs of each."""
+"""What a conversation needs of a way to talk to the CLI."""
 
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Protocol
 
-from ..choices import TRANSPORTS, TransportName
 from ..environment import Environment
 from .chats import Ledger
 from .launch import Launch
@@ -26,16 +25,3 @@ class Transport(Protocol):
 
     async def run_turn(self, launch: Launch, progress: Progress) -> None:
         """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
-
-
-def make_transport(name: TransportName) -> Transport:
-    if name not in TRANSPORTS:
-        raise ValueError(f"transport must be one of {', '.join(TRANSPORTS)}, not {name!r}")
-    # A process seldom uses both.
-    if name == "acp":
-        from ..acp.transport import AcpTransport
-
-        return AcpTransport()
-    from ..print_mode.transport import PrintTransport
-
-    return PrintTransport()

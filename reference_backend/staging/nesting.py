@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..files import digest
 
 if TYPE_CHECKING:
-    from ..staging.lease import Lease
+    from .lease import Lease
 
 _VARIABLE = "CURSOR_BACKEND_INSIDE"
 

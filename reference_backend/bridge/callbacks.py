@@ -9,9 +9,9 @@ import anyio
 from anyio.abc import TaskGroup
 
 from ..request import Request
+from ..staging import nesting
 from ..staging.lease import Lease
 from ..tasks import task_group
-from . import nesting
 
 _P = ParamSpec("_P")
 _E = TypeVar("_E")
