@@ -6,14 +6,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from fake_cursor_agent.calls import Record, group_calls
+from fake_cursor_agent.calls import Call, Record, group_calls
 from fake_cursor_agent.runtime import call_log
 from fake_cursor_agent.runtime.encoding import now_ms
 from fake_cursor_agent.runtime.redaction import Redactor
 from fake_cursor_agent.usage_server import true_body
 
 from .doors import POLL_SECONDS, Door, Message
-from .limits import LARGEST_LOG, MOST_LINES, MOST_OUTPUT, PastLimit, mib
+from .limits import LARGEST_LOG, MOST_LINES, MOST_OUTPUT, MOST_OVERTIME, PastLimit, mib
 from .scenarios import PROMPT_OPTIONS, REQUEST_OPTIONS
 from .scratch import Scratch
 from .transcript import Exchange, Transcript
@@ -107,7 +107,7 @@ class Conversation:
         is_held_for_good, releases = must_cancel or "timeout" in exchange.request, 0
         faults: list[str] = []
         seen = self._turn_starts[-1]
-        while time.monotonic() < deadline:
+        while self._has_time(deadline):
             message = self._door.receive()
             if (message is None or message["type"] == "done") and self._door.has_flooded():
                 self._refuse_a_flood_from_the_cli()
@@ -130,11 +130,20 @@ class Conversation:
                 releases += 1
                 self._fake.release()
 
+    def _has_time(self, deadline: float) -> bool:
+        """A long turn is not a hang, so there is more time while the CLI goes on writing."""
+        if (overtime := time.monotonic() - deadline) < 0:
+            return True
+        written = (r["time_ms"] for r in reversed(self._records()) if r["type"] == "stdout")
+        quiet_seconds = (now_ms() - next(written, 0)) / 1000
+        return bool(overtime < MOST_OVERTIME and quiet_seconds < self._deadline / 2)
+
     def _refuse_a_flood_from_the_cli(self) -> None:
         """A host may be passing on, with its own wrapping, what a scenario made the CLI write."""
-        texts = [r["text"] for r in self._records() if r["type"] in ("stdout", "stderr")]
-        events = sum(r["text"].count("\n") for r in self._records() if r["type"] == "stdout")
-        if sum(map(len, texts)) > MOST_OUTPUT // 4 or events > MOST_LINES // 10:
+        written = Call(self._records())
+        stdout = written.stdout
+        is_large = len(stdout) + len(written.stderr) > MOST_OUTPUT // 4
+        if is_large or stdout.count("\n") > MOST_LINES // 10:
             limits = f"{mib(MOST_OUTPUT)} or {MOST_LINES:,} lines"
             raise PastLimit(f"the CLI wrote so much that the host passed the limit of {limits}")
 

@@ -1,4 +1,4 @@
-"""How much the harness takes from other programs. Past a limit there is no verdict."""
+"""How much the harness takes from other programs, and reading within that."""
 
 import json
 from functools import partial
@@ -15,12 +15,14 @@ KEPT_STDERR = 16_000
 LARGEST_LOG = 128 << 20
 LONGEST_STORED_TEXT = 64_000
 LARGEST_REPORT = 128 << 20
+# Seconds past its deadline that a turn may go on while the CLI is still writing.
+MOST_OVERTIME = 60
 # Levels of JSON: few enough for code that recurses over a value.
 DEEPEST = 200
 
 
 class PastLimit(Exception):
-    pass
+    """There can be no verdict."""
 
 
 def mib(size: int) -> str:

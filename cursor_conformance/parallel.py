@@ -3,7 +3,8 @@
 import signal
 import sys
 from collections.abc import Iterator
-from multiprocessing import Pool
+from contextlib import suppress
+from multiprocessing import Pool, TimeoutError, active_children
 
 from .results import Result
 from .suite import Case, Suite
@@ -20,7 +21,14 @@ def run_cases(suite: Suite, cases: list[Case], workers: int) -> Iterator[Result]
         suite.health(transport)  # Once, rather than in each worker.
     # Leaving the pool early sends SIGTERM to its workers, which then unwind and clean up.
     with Pool(workers, _start_worker, (suite,)) as pool:
-        yield from pool.imap_unordered(_run, cases)
+        started, results, left = active_children(), pool.imap_unordered(_run, cases), len(cases)
+        while left:
+            # A pool replaces a worker that was killed, and waits for its result for ever.
+            if not all(worker.is_alive() for worker in started):
+                raise ChildProcessError("a worker was killed, perhaps for lack of memory")
+            with suppress(TimeoutError):
+                yield results.next(timeout=1)
+                left -= 1
         pool.close()
         pool.join()
 

@@ -1,9 +1,10 @@
 """The outcome of a scenario, as `report.json` holds it."""
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
-from .shards import WHOLE, Key, Shard
+from .shards import WHOLE, Key, Plan, Shard
 
+REPORT_FORMAT = 1
 PASSED, FAILED, ERROR = "passed", "failed", "error"
 NOT_APPLICABLE, NOT_EXERCISED, KNOWN_FAILURE = "not-applicable", "not-exercised", "known-failure"
 STATUSES = (PASSED, FAILED, ERROR, KNOWN_FAILURE, NOT_EXERCISED, NOT_APPLICABLE)
@@ -35,6 +36,20 @@ class Result(TypedDict):
 
 def key_of(result: Result) -> Key:
     return result["scenario"], result["transport"]
+
+
+def new_report(
+    host: str, cli: dict[str, Any], results: list[Result], plan: Plan, shard: Shard
+) -> dict[str, Any]:
+    """It names the cases that it has no result for, so that it cannot pass for a whole run."""
+    report = {"format": REPORT_FORMAT, "host": host, "cli": cli, "results": results}
+    if shard != WHOLE:
+        report["shard"] = shard._asdict()
+    if absent := sorted(plan.keys() - map(key_of, results)):
+        report["absent"] = [
+            {"scenario": key[0], "transport": key[1], "shard": plan[key]} for key in absent
+        ]
+    return report
 
 
 def is_idle(results: list[Result], shard: Shard) -> bool:

@@ -16,13 +16,12 @@ from .baselines import Baseline
 from .hosts import REFERENCE_HOST, load_host
 from .options import Options
 from .reports import write_views
-from .results import ERROR, FAILED, Result, key_of
+from .results import ERROR, FAILED, Result, key_of, new_report
 from .runner import Runner
 from .scenarios import BUILT_IN, Scenario, is_built_in, is_scenario_file, load_scenario, scenario_id
-from .shards import WHOLE, Key, Plan, deal
+from .shards import Key, Plan, deal
 from .transcript import Transcript
 
-REPORT_FORMAT = 1
 PLAIN_TURN = "turn/fresh"
 PLAIN_FILE = BUILT_IN / f"{PLAIN_TURN}.yaml"
 # Roughly, for telling slow scenarios from quick ones.
@@ -170,23 +169,9 @@ class Suite:
             else:
                 results += self._baseline.orphans(results)
         results.sort(key=key_of)
-        report = {
-            "format": REPORT_FORMAT,
-            "host": self.host.name,
-            "cli": self.cli,
-            "results": results,
-        }
-        shard, reported = self.options.shard, set(map(key_of, results))
-        if shard != WHOLE:
-            report["shard"] = shard._asdict()
-        absent = [
-            {"scenario": scenario, "transport": transport, "shard": number}
-            for (scenario, transport), number in sorted(plan.items())
-            # The plain turn's failure stands for all that this shard would have played.
-            if not ((scenario, transport) in reported or (is_unhealthy and number == shard.number))
-        ]
-        if absent:
-            report["absent"] = absent
+        if is_unhealthy:  # That failure stands for all that this shard would have played.
+            plan = {key: shard for key, shard in plan.items() if shard != self.options.shard.number}
+        report = new_report(self.host.name, self.cli, results, plan, self.options.shard)
         replace_file(str(self.report_path.absolute()), json.dumps(report, indent=2) + "\n")
         write_views(self.report_path)
         return results

@@ -69,10 +69,10 @@ def _unfaithful(what: str, shown: str, segments: list[str]) -> Iterator[str]:
     if segments and not all(part in text for part in parts[-1]):
         yield f"the CLI ended with {quoted(segments[-1])}, but the {what} is {quoted(shown)}"
     elif text != whole:
-        for segment, part in dict(
-            zip(segments, (max(p, key=len) for p in parts), strict=True)
-        ).items():
-            if len(part) >= SHORTEST_COUNTED and text.count(part) > whole.count(part):
+        for segment, pieces in dict(zip(segments, parts, strict=True)).items():
+            part = max(pieces, key=len)
+            times = text.count(part) if len(part) >= SHORTEST_COUNTED else 0
+            if times > 1 and times > whole.count(part):
                 yield f"the {what} repeats {quoted(segment)}: {quoted(shown)}"
                 return
 

@@ -39,6 +39,13 @@ def test_the_deadline_grows_with_the_healthy_turn():
     assert [scaled_deadline(ms) for ms in (50, 4000)] == [10, 60]
 
 
+def test_a_turn_outlasts_its_deadline_while_the_cli_is_writing(folder):
+    busy = "sleep 3.5 & while kill -0 $!; do agent --version; done >&2; "
+    folder.host(command=ask(PLAIN + busy + 'agent -pf "$0"'), deadline=3)
+    folder.write("mine/a.yaml", "title: A\nturns: [{prompt: hi, steps: [{say: hi}]}]")
+    assert folder.run("mine").returncode == 0
+
+
 @pytest.mark.parametrize(
     ("misdeed", "rule"),
     [

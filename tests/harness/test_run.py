@@ -197,6 +197,22 @@ def test_an_interrupted_run_leaves_nothing(folder, workers, number):
     assert not Path(workspace).exists()
 
 
+def test_a_worker_that_is_killed_ends_the_run(folder):
+    script = '[ "$0" = hi ] && kill -9 $PPID && exit; exec cursor-agent -p --trust "$0"'
+    folder.host(command=["sh", "-c", script, "{prompt}"])
+    folder.write("mine/a.yaml", "title: A\nturns: [{prompt: hi, steps: [{say: hi}]}]")
+    done = folder.run("mine", "-n2", env=os.environ | {"TMPDIR": str(folder.path)})
+    assert (done.returncode, "a worker was killed" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("scenario", ["turn/fresh", "turn/unicode"])
+def test_only_what_was_asked_for_is_kept(folder, scenario):
+    folder.host(command=BARE)
+    folder.run("--only", scenario, "--keep", env=os.environ | {"TMPDIR": str(folder.path)})
+    [result] = folder.report()["results"]
+    assert list(folder.path.glob("cursor-conformance-*")) == [Path(result["kept"])]
+
+
 def test_a_daemon_of_the_host_is_ended(folder):
     code = "import subprocess as s; print(s.Popen(['sleep', '600'], start_new_session=True).pid)"
     folder.host(
