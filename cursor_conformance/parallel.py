@@ -1,5 +1,6 @@
 """Runs a suite's cases for the command, several at once if asked."""
 
+import atexit
 import signal
 import sys
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ def _start_worker(suite: Suite) -> None:
     _workers_suite = suite
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    # Once it is leaving there is nothing to unwind, and Python would print a traceback.
+    atexit.register(signal.signal, signal.SIGTERM, signal.SIG_DFL)
 
 
 def _run(case: Case) -> Result:
