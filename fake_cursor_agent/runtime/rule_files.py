@@ -18,15 +18,18 @@ class RuleFiles:
                 self._add(text)
 
     def _add(self, text: str) -> None:
-        parts = re.match(r"(?s)\ufeff?---\s*?\n(.*?)\n---\s*?(?:\n|$)(.*)", text)
-        if parts is None:
+        lines = text.removeprefix("\ufeff").split("\n")
+        fences = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
+        if len(fences) < 2 or fences[0] != 0:
             return
-        fields = {key: value.strip() for key, value in re.findall(r"(?m)^(\w+):(.*)", parts[1])}
+        pairs = (line.partition(":") for line in lines[1 : fences[1]])
+        fields = {key: value.strip() for key, _, value in pairs}
+        body = "\n".join(lines[fences[1] + 1 :])
         if fields.get("alwaysApply") == "true":
-            self.always.append(parts[2])
+            self.always.append(body)
         else:
             globs = re.findall(r"""[^\s,"'\[\]]+""", fields.get("globs", ""))
-            self._by_glob += [(glob, parts[2]) for glob in globs]
+            self._by_glob += [(glob, body) for glob in globs]
 
     def attached_to(self, path: str) -> list[str]:
         """What comes along when the model reads this file."""
