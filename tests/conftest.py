@@ -1,6 +1,4 @@
 import json
-import resource
-import sys
 from pathlib import Path
 
 import pytest
@@ -33,19 +31,3 @@ def acp_captures(captures):
         for message in ({"jsonrpc": "2.0", "id": response["id"], **request}, response)
     ]
     return found
-
-
-@pytest.fixture
-def capped():
-    """Gives a `preexec_fn` that leaves a process little memory and time, or little disk."""
-
-    def limits(memory=512 << 20, seconds=20, file_size=resource.RLIM_INFINITY):
-        def apply():
-            resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-            resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
-            if sys.platform == "linux":  # macOS refuses to cap memory.
-                resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-
-        return apply
-
-    return limits

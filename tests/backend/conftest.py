@@ -1,12 +1,12 @@
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from caps import under
 
 from reference_backend import ErrorKind, Session, Settings, TurnError
 from reference_backend.print_mode.decoder import Decoder
@@ -243,11 +243,7 @@ def capped(spawn):
     command = Path(sys.executable).with_name("cursor-backend")
 
     def capped(*arguments, stdin=b"", through=(), **caps):
-        def set_caps():
-            for name, cap in caps.items():
-                resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (cap, cap))
-
-        process = spawn(*through, command, *arguments, preexec_fn=set_caps)
+        process = spawn(*through, command, *arguments, preexec_fn=under(**caps))
         stdout, stderr = process.communicate(stdin, timeout=120)
         assert b"Traceback" not in stderr
         return process.returncode, (stdout + stderr).decode()

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from manual import blocks
 
 from fake_cursor_agent.runtime.tokens import token_for
 from fake_cursor_agent.usage_server import UsageServer
@@ -29,10 +30,6 @@ def test_each_feature_cites_a_scenario_or_test_that_exists():
     cited = [re.findall("`(.+?)`", row) for row in rows]
     assert cited and all(cited)
     assert [citation for row in cited for citation in row if not exists(citation)] == []
-
-
-def examples(page, language):
-    return re.findall(rf"(?s)```{language}\n(.*?)```", (ROOT / "docs" / page).read_text())
 
 
 @pytest.fixture
@@ -71,20 +68,20 @@ def output(fake, spawn, home, workspace, write, monkeypatch):
     ],
 )
 def test_the_examples_run(output, config_file, write, page, words):
-    write(config_file, examples("backend-accounts.md", "json")[0])
-    printed = [output(sys.executable, "-c", example) for example in examples(page, "python")]
-    printed += [output("sh", "-ec", example) for example in examples(page, "sh")]
+    write(config_file, blocks("backend-accounts.md", "json")[0])
+    printed = [output(sys.executable, "-c", example) for example in blocks(page, "python")]
+    printed += [output("sh", "-ec", example) for example in blocks(page, "sh")]
     assert printed and all(re.search(words, text) for text in printed)
 
 
 def test_the_mcp_config_example():
-    [example] = examples("backend-tools.md", "json")
+    [example] = blocks("backend-tools.md", "json")
     servers = read_servers([example], {"NOTES_TOKEN": "one", "KEY": "two"}, [])
     assert servers["notes"].env == {"TOKEN": "one"}
     assert servers["web"].headers == {"Authorization": "Bearer two"}
 
 
 def test_the_ways_to_run_a_citation(output):
-    [example] = examples("backend-features.md", "sh")
+    [example] = blocks("backend-features.md", "sh")
     printed = output("sh", "-ec", example.replace("tests/", f"{shlex.quote(str(ROOT))}/tests/"))
     assert "2 passed" in printed and "test_media.py ." in printed

@@ -1,17 +1,16 @@
 """Large files load, and larger ones are refused, in a process with little memory and time."""
 
 import json
-import resource
 import subprocess
 import sys
 
 import pytest
+from caps import LITTLE
 
 from fake_cursor_agent.documents import LARGEST_FILE
 from fake_cursor_agent.plain_yaml import MOST_VALUES
 from fake_cursor_agent.tree import DEEPEST
 
-MEMORY, CPU_SECONDS = 512 << 20, 20
 PROGRAM = """
 import pathlib, sys
 from fake_cursor_agent.documents import DocumentError, load
@@ -25,17 +24,11 @@ LAUGHS = "".join(f"k{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in
 MERGES = "".join(f"k{n + 1}: &a{n + 1} {{x: {{<<: *a{n}}}, y: {{<<: *a{n}}}}}\n" for n in range(40))
 
 
-def cap():
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    if sys.platform == "linux":  # macOS refuses to cap memory.
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-
-
 def load(path, text=None):
     if text is not None:
         path.write_text(text, encoding="utf-8")
     command = [sys.executable, "-c", PROGRAM, path]
-    return subprocess.run(command, preexec_fn=cap, capture_output=True, text=True)
+    return subprocess.run(command, preexec_fn=LITTLE, capture_output=True, text=True)
 
 
 def test_a_16_mib_tool_result_and_a_2_mib_prompt_in_yaml(tmp_path):

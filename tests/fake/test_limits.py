@@ -7,34 +7,35 @@ import sys
 from pathlib import Path
 
 import pytest
+from caps import LITTLE, under
 
 from fake_cursor_agent.runtime.cli import LARGEST_INPUT
 
 COMMAND = Path(sys.executable).with_name("fake-cursor-agent")
 
 
-def test_a_16_mib_tool_result_and_a_2_mib_prompt(cli, capped):
+def test_a_16_mib_tool_result_and_a_2_mib_prompt(cli):
     result, prompt = "1234567\n" * (2 << 20), "word " * (1 << 19) + "end"
     cli.write("big.txt", result)
     cli.steps({"read": "big.txt"}, {"recall": "end"})
-    _, user, _, completed, *_, last = cli.events(prompt=prompt, preexec_fn=capped())
+    _, user, _, completed, *_, last = cli.events(prompt=prompt, preexec_fn=LITTLE)
     assert user["message"]["content"][0]["text"] == prompt
     assert completed["tool_call"]["readToolCall"]["result"]["success"]["content"] == result
     assert last["result"] == "end"
 
 
 @pytest.mark.parametrize(("argv", "what"), [("-pf", "the prompt"), ("acp", "a message")])
-def test_input_without_end_is_refused(cli, capped, argv, what):
+def test_input_without_end_is_refused(cli, argv, what):
     with open("/dev/zero", "rb") as endless:
-        options = {"stdin": endless, "env": cli.env, "preexec_fn": capped(), "text": True}
+        options = {"stdin": endless, "env": cli.env, "preexec_fn": LITTLE, "text": True}
         done = subprocess.run([cli.fake.path, argv], capture_output=True, **options)
     assert done.returncode == 2
     assert f"{what} is larger than the limit of {LARGEST_INPUT >> 20} MiB" in done.stderr
 
 
-def test_a_full_disk_is_named_and_the_log_stays_readable(cli, capped):
+def test_a_full_disk_is_named_and_the_log_stays_readable(cli):
     cli.reply(prompt="before")
-    done = cli.run("-pf", stdin="a" * 200_000, preexec_fn=capped(file_size=100_000))
+    done = cli.run("-pf", stdin="a" * 200_000, preexec_fn=under(FSIZE=100_000))
     assert (done.returncode, done.stdout) == (2, "")
     assert "File too large" in done.stderr
     assert "calls.jsonl" in done.stderr
@@ -42,10 +43,9 @@ def test_a_full_disk_is_named_and_the_log_stays_readable(cli, capped):
     assert [turn["prompt"] for turn in cli.fake.turns()] == ["before", "after"]
 
 
-def test_an_install_on_a_full_disk_leaves_the_earlier_one_working(cli, capped):
-    # With no -B, Python would leave its own caches cut short.
+def test_an_install_on_a_full_disk_leaves_the_earlier_one_working(cli):
     command = [sys.executable, "-B", COMMAND, "install", cli.fake.directory]
-    done = subprocess.run(command, capture_output=True, preexec_fn=capped(file_size=10), text=True)
+    done = subprocess.run(command, capture_output=True, preexec_fn=under(FSIZE=10), text=True)
     assert (done.returncode, "File too large" in done.stderr) == (2, True)
     assert cli.reply()
     assert not list(cli.fake.directory.glob("*.tmp"))

@@ -1,9 +1,9 @@
 """Large input works up to its limit. Past it comes a refusal, and never a verdict."""
 
 import json
-import resource
 
 import pytest
+from caps import under
 
 from cursor_conformance import limits
 
@@ -20,17 +20,15 @@ for request in map(json.loads, sys.stdin):
 """
 
 
-def capped():
-    """For the harness, and for each process that it starts."""
-    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+# For the harness, and for each process that it starts.
+CAPPED = under(DATA=1 << 30, CPU=30)
 
 
 def play(folder, code, **turn):
     folder.host(command=["{python}", "-c", DRIVER % code], deadline=120)
     turn = {"prompt": "hi", "steps": [{"say": "hi"}], **turn}
     folder.write("mine/a.yaml", {"title": "A", "turns": [turn]})
-    done = folder.run("mine", preexec_fn=capped)
+    done = folder.run("mine", preexec_fn=CAPPED)
     [result] = folder.report()["results"]
     return done.returncode, result
 
@@ -42,7 +40,7 @@ def nested(levels):
 def test_a_16_mib_tool_result_and_a_2_mib_prompt_pass_and_are_stored_cut(folder):
     folder.plain_host(transport=["print", "acp"], deadline=120)
     only = ["--only=tools/large-result", "--only=prompt/large"]
-    assert folder.run(*only, preexec_fn=capped).returncode == 0
+    assert folder.run(*only, preexec_fn=CAPPED).returncode == 0
     results = folder.report()["results"]
     assert [(r["status"], r["findings"]) for r in results] == [("passed", [])] * 4
     for result in results:
@@ -113,16 +111,16 @@ def test_a_rule_that_is_broken_very_often_says_so_once(folder):
 def test_check_takes_a_long_line_and_refuses_an_endless_or_a_deep_one(folder):
     line = json.dumps(EVENT | {"text": "x" * (16 << 20)})
     folder.write("long.jsonl", f'{line[:-1]}, "more": {nested(199)}}}')
-    assert folder.command("check", "long.jsonl", preexec_fn=capped).returncode == 0
+    assert folder.command("check", "long.jsonl", preexec_fn=CAPPED).returncode == 0
     folder.write("deep.jsonl", f'{json.dumps(EVENT)[:-1]}, "more": {nested(200)}}}')
     for name, cause in ("deep.jsonl", "limit of 200 levels"), ("/dev/zero", "limit of 64 MiB"):
-        done = folder.command("check", name, preexec_fn=capped)
+        done = folder.command("check", name, preexec_fn=CAPPED)
         assert (done.returncode, cause in done.stdout) == (2, True)
 
 
 def test_check_counts_the_problems_that_it_does_not_show(folder):
     folder.write("a.jsonl", "noise\n" * 20_000)
-    lines = folder.command("check", "a.jsonl", preexec_fn=capped).stdout.splitlines()
+    lines = folder.command("check", "a.jsonl", preexec_fn=CAPPED).stdout.splitlines()
     assert lines[999:] == [
         "a.jsonl:1000: not JSON: Expecting value at column 1",
         "a.jsonl: 19,000 more problems are not shown",
@@ -131,5 +129,5 @@ def test_check_counts_the_problems_that_it_does_not_show(folder):
 
 
 def test_an_endless_report_is_refused(folder):
-    done = folder.command("report", "/dev/zero", preexec_fn=capped)
+    done = folder.command("report", "/dev/zero", preexec_fn=CAPPED)
     assert (done.returncode, "larger than the limit of 128 MiB" in done.stderr) == (2, True)

@@ -1,7 +1,6 @@
 """Odd paths, locales and disks: the run works, or says why not without blaming the host."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from caps import under
 
 from cursor_conformance.options import Options
 from cursor_conformance.scenarios import BUILT_IN
@@ -121,7 +121,7 @@ def test_a_limit_on_the_size_of_files(folder, size, cause):
     known = folder.write("known.yaml", KNOWN)
     argv = ["--only=turn/usage", f"--baseline={known}", "--write-baseline"]
     argv += [f"--host={folder.path / 'host.yaml'}"]
-    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+    capped = {"preexec_fn": under(FSIZE=size)}
     # Python would cache a module cut short, and then be unable to import it.
     capped["env"] = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     for done in folder.command("run", *argv, **capped), folder.pytest(*argv, "-s", **capped):

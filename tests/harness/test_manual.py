@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from manual import blocks
 
 ROOT = Path(__file__).resolve().parents[2]
 # Each command runs as it is written, but on less.
@@ -23,12 +24,6 @@ cursor-conformance() {
 }
 pytest() { command pytest "$@" --only turn/fresh; }
 """
-
-
-def blocks(page, language):
-    text = (ROOT / "docs" / page).read_text("utf-8")
-    found = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text)
-    return [block for kind, block in found if kind == language]
 
 
 def shell(folder, script, **variables):

@@ -1,14 +1,15 @@
 import json
 import os
-import re
 import shlex
 from pathlib import Path
+
+from manual import blocks
 
 PAGE = (Path(__file__).resolve().parents[2] / "docs/upgrades.md").read_text("utf-8")
 
 
 def block(language):
-    [text] = re.findall(rf"(?s)```{language}\n(.*?)```", PAGE)
+    [text] = blocks("upgrades.md", language)
     return text
 
 

@@ -2,16 +2,15 @@
 
 import json
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
+from caps import LITTLE, under
 
 from cursor_conformance.limits import LONGEST_LINE
 from cursor_conformance.upgrades.shapes import MOST_FIELDS
@@ -64,18 +63,14 @@ def test_a_read_only_install_is_not_written_to(desk):
     assert {p: data for p, data in contents(install).items() if p.suffix != ".pyc"} == before
 
 
-def disk_of(size):
-    return partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
-
-
 @pytest.mark.parametrize("size", [0, 4096])
 def test_a_full_disk_leaves_the_baseline_as_it_was(desk, baseline, size):
     pinned = shutil.copytree(baseline, desk.folder / "pinned")
     before = contents(pinned)
-    done = desk.run("accept", baseline, "--baseline", pinned, preexec_fn=disk_of(size))
+    done = desk.run("accept", baseline, "--baseline", pinned, preexec_fn=under(FSIZE=size))
     assert_trouble(done, "File too large")
     argv = ["--cli", desk.fake("cli").path, "--out", pinned]
-    assert_trouble(desk.run("record", *argv, preexec_fn=disk_of(size)), "Error: ")
+    assert_trouble(desk.run("record", *argv, preexec_fn=under(FSIZE=size)), "Error: ")
     assert contents(pinned) == before
 
 
@@ -101,12 +96,6 @@ def test_an_interrupt_ends_the_calls_that_run_side_by_side(desk):
         recorder.send_signal(signal.SIGTERM)
         assert recorder.wait(30) == 2
     assert not call.is_running() and not (desk.folder / "out").exists()
-
-
-def cap():
-    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-    if sys.platform == "linux":  # macOS refuses to cap memory.
-        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
 
 
 def nested(depth):
@@ -137,5 +126,5 @@ LARGE = {
 def test_large_events_in_little_memory_and_time(desk, kind):
     text, cause = LARGE[kind]
     (desk.folder / "events").write_text(text())
-    done = desk.run("diff", "events", "events", preexec_fn=cap)
+    done = desk.run("diff", "events", "events", preexec_fn=LITTLE)
     assert done.returncode == (2 if cause else 0) and cause in done.stderr, done.stderr
