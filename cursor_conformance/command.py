@@ -45,10 +45,10 @@ def _run_options(*flags: str) -> Callable[[Command], Command]:
 @click.option("-n", "workers", type=click.IntRange(1), default=1, help="Scenarios to run at once.")
 def run(folders: tuple[Path, ...], workers: int, **values: object) -> None:
     """Run the built-in scenarios, or those in each FOLDER, against a host."""
+    from .opening import open_suite
     from .parallel import run_cases
     from .reports.progress import Progress
     from .scenarios import BUILT_IN
-    from .suite import open_suite
     from .summary import TROUBLE, summary
 
     with reporting_trouble():

@@ -10,11 +10,12 @@ import pytest
 
 from fake_cursor_agent.documents import DocumentError
 
+from .opening import open_suite
 from .options import FLAGS, WrongUse, from_values
 from .results import ERROR, FAILED, PASSED, Result, exit_status
 from .scenarios import is_scenario_file
 from .shards import WHOLE, Plan
-from .suite import Case, Suite, open_suite
+from .suite import Case, Suite
 from .summary import TROUBLE, details, summary
 from .terminal import printable
 

@@ -135,7 +135,7 @@ class Suite:
             )
         if isinstance(deadline := self.health(case.transport), dict):
             return deadline
-        if case.id == PLAIN_TURN and case.path.samefile(PLAIN_FILE):
+        if case.id == PLAIN_TURN and is_built_in(case.path):
             result = self.first_turns[case.transport].copy()
         else:
             result, _ = self._play(case.id, case.scenario, case.transport, deadline)
@@ -189,11 +189,3 @@ class Suite:
     def announce(self, cases: list[Case]) -> str:
         """What to show before the first case runs."""
         return self.describe()
-
-
-def open_suite(options: Options) -> Suite:
-    if not options.live:
-        return Suite(options)
-    from .live.suite import LiveSuite
-
-    return LiveSuite(options)

@@ -1,11 +1,14 @@
 """The package as users get it, outside the checkout."""
 
 import ast
+import re
 import shutil
 import site
 import subprocess
 import sys
 import zipfile
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -44,16 +47,41 @@ def test_an_installed_copy_works_in_an_empty_folder(tmp_path, source):
     assert str(libraries) in (empty / "reports/report.json").read_text()
 
 
-@pytest.mark.parametrize("package", ["fake_cursor_agent", "reference_backend"])
-def test_the_two_ends_of_the_wire_share_no_code(package):
-    imported = set()
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                imported |= {alias.name.split(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                imported.add(node.module.split(".")[0])
-    assert imported & PACKAGES <= {package}
+def imports():
+    """By module, our modules that it imports, anywhere in its code, but not for types."""
+    paths = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
+    places = {path: ".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths}
+    graph = {name.removesuffix(".__init__"): set() for name in places.values()}
+    for path, name in places.items():
+        code = re.sub(
+            r"if TYPE_CHECKING:\n(?:    .*\n|\n)+", "if 0: pass\n", path.read_text("utf-8")
+        )
+        for node in ast.walk(ast.parse(code)):
+            if isinstance(node, ast.ImportFrom):
+                base = resolve_name("." * node.level + (node.module or ""), name.rpartition(".")[0])
+                found = {f"{base}.{alias.name}" for alias in node.names}
+                found = {each if each in graph else base for each in found}
+            else:
+                found = (
+                    {each.name for each in node.names} if isinstance(node, ast.Import) else set()
+                )
+            graph[name.removesuffix(".__init__")] |= found & graph.keys()
+    return graph
+
+
+def test_imports_run_one_way():
+    graph = imports()
+    TopologicalSorter(graph).prepare()
+    crossings = {
+        (module if "backend" in target else module.partition(".")[0], target.partition(".")[0])
+        for module, targets in graph.items()
+        for target in targets
+        if module.partition(".")[0] != target.partition(".")[0]
+    }
+    assert crossings == {
+        ("cursor_conformance", "fake_cursor_agent"),
+        ("cursor_conformance.live.account", "reference_backend"),
+    }
 
 
 def test_the_pytest_plugin_imports_nothing_heavy():

@@ -53,7 +53,6 @@ class LiveSuite(Suite):
             self.host, options.report_dir, None, options.keep, command, self._dispenser
         )
         self.cli = {"version": self._cli.version, "real": self._cli.is_real}
-        self._plain_turns: dict[str, Result] = {}
         self._stopped = ""
 
     def describe(self) -> str:
@@ -132,9 +131,6 @@ class LiveSuite(Suite):
     def _play(
         self, name: str, scenario: Scenario, transport: str, deadline: float
     ) -> tuple[Result, Transcript | None]:
-        """The first plain turn serves as its own scenario, and is not paid for twice."""
-        if name == PLAIN_TURN and transport in self._plain_turns:
-            return self._plain_turns[transport], None
         scenario = selection.for_a_real_model(scenario, self._model)
         for _ in range(TRIES):
             result, transcript = super()._play(name, scenario, transport, deadline)
@@ -147,8 +143,6 @@ class LiveSuite(Suite):
                 return result, None
             if not (transcript and judging.may_go_better(scenario, transcript, result)):
                 break
-        if name == PLAIN_TURN:
-            self._plain_turns[transport] = result
         return result, transcript
 
     def rerun_command(self, name: str, folders: list[str]) -> str:
