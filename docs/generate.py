@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import yaml
+from limits_page import limits_body
 from reference_page import reference_body
 
 from cursor_conformance.rules import RULES
@@ -65,6 +66,10 @@ def reference_page() -> str:
     return "\n".join([f"{NOTICE}\n# Reference\n", *reference_body()])
 
 
+def limits_page() -> str:
+    return "\n".join([f"{NOTICE}\n# Limits\n", *limits_body()])
+
+
 def fidelity_page() -> str:
     """Only its table of evidence, which stands between two notices."""
     profile = load_profile()
@@ -84,6 +89,7 @@ def fidelity_page() -> str:
 PAGES = {
     "failures.md": failures_page,
     "fidelity.md": fidelity_page,
+    "limits.md": limits_page,
     "reference.md": reference_page,
     "rules.md": rules_page,
 }

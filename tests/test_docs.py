@@ -1,3 +1,7 @@
+"""The README, the generated pages, and the pages on the fake and on scenarios."""
+
+import json
+import os
 import re
 import runpy
 import subprocess
@@ -5,60 +9,103 @@ import sys
 from pathlib import Path
 
 import pytest
+from manual import DOCS, blocks
 
 from fake_cursor_agent.documents import read_schema
 from fake_cursor_agent.profiles import versions
 
-ROOT = Path(__file__).resolve().parents[1]
-PROGRAMS = Path(sys.executable).parent
+README = DOCS.parent / "README.md"
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# The commands as they are written, but on two scenarios.
+ON_LESS = """
+cursor-conformance() {
+    [ "$1" != run ] || set -- "$@" --only turn/fresh --only fault/crash-mid-turn
+    command cursor-conformance "$@"
+}
+"""
 
 
-def example(page, language, folder, name):
-    text = re.search(rf"(?s)```{language}\n(.*?)```", (ROOT / page).read_text())[1]
-    (folder / name).write_text(text)
-    return name
+def shell(folder, script, status=0):
+    env = os.environ | {"PATH": PATH}
+    options = {"cwd": folder, "env": env, "capture_output": True, "text": True}
+    done = subprocess.run(["bash", "-ec", script], **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize(
     ("page", "terms"),
-    [
-        ("hosts", read_schema("host")["$defs"]["feature"]["enum"]),
-        ("fidelity", versions()),
-    ],
+    [("hosts", read_schema("host")["$defs"]["feature"]["enum"]), ("fidelity", versions())],
 )
 def test_the_manual_names_everything(page, terms):
-    text = (ROOT / "docs" / f"{page}.md").read_text()
+    text = (DOCS / f"{page}.md").read_text("utf-8")
     assert [term for term in terms if not re.search(rf"`{re.escape(term)}\b", text)] == []
 
 
 def test_generated_pages_are_current(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "docs")
-    for name, page in runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"].items():
-        assert (ROOT / "docs" / name).read_text() == page(), "run: python docs/generate.py"
+    monkeypatch.syspath_prepend(DOCS)
+    for name, page in runpy.run_path(str(DOCS / "generate.py"))["PAGES"].items():
+        assert (DOCS / name).read_text("utf-8") == page(), "run: python docs/generate.py"
 
 
-def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+def test_links_lead_somewhere_and_to_every_page():
+    reached = set()
+    for page in [README, *DOCS.glob("*.md")]:
+        links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        for file, anchor in links:
+            target = (page.parent / file).resolve() if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
+            reached |= {target} - {page}
+    assert set(DOCS.glob("*.md")) <= reached
 
 
-def test_the_readme_host(tmp_path):
-    host = example("README.md", "yaml", tmp_path, "host.yaml")
-    command = [PROGRAMS / "cursor-conformance", "run", "--host", host, "--only", "turn/fresh"]
-    assert subprocess.run(command, cwd=tmp_path).returncode == 0
+def test_the_readme(tmp_path):
+    _install, command, library, _develop = blocks(README, "sh")
+    assert "2 passed" in shell(tmp_path, ON_LESS + library)
+    assert "2 passed" in shell(tmp_path, ON_LESS + command)
+    assert (tmp_path / "reports/report.html").exists()
 
 
-def test_the_scenario_and_script_examples(tmp_path):
-    scenario = example("docs/scenarios.md", "yaml", tmp_path, "scenario.yaml")
-    script = example("docs/fake.md", "yaml", tmp_path, "script.yaml")
-    for name, *argv in (
-        ["cursor-conformance", "run", scenario],
-        ["fake-cursor-agent", "install", "fake", "--script", script],
-    ):
-        assert subprocess.run([PROGRAMS / name, *argv], cwd=tmp_path).returncode == 0
+def test_the_readmes_failure_is_what_a_careless_host_gets(tmp_path):
+    [shown] = blocks(README, "")
+    careless = "cursor-agent -pf --output-format stream-json | grep -o partial | head -1"
+    host = {"name": "a", "command": ["sh", "-c", f'echo "$0" | {careless}', "{prompt}"]}
+    (tmp_path / "host.yaml").write_text(json.dumps(host))
+    printed = shell(tmp_path, shown.partition("rerun: ")[2].replace(" --keep", ""), status=1)
+    assert shown.partition("\n")[2] in printed
 
 
-def test_the_pytest_example(tmp_path):
-    test = example("docs/fake.md", "python", tmp_path, "test_example.py")
-    assert subprocess.run([PROGRAMS / "pytest", "-q", test], cwd=tmp_path).returncode == 0
+def test_the_scenarios(tmp_path):
+    (tmp_path / "my-scenarios").mkdir()
+    for number, text in enumerate(scenarios := blocks("scenarios.md", "yaml")):
+        (tmp_path / f"my-scenarios/{number}.yaml").write_text(text)
+    shell(tmp_path, "cursor-conformance init")
+    [command] = blocks("scenarios.md", "sh")
+    assert f"{len(scenarios)} passed" in shell(tmp_path, f"TMPDIR=$PWD {command}")
+
+
+def test_the_fake_from_a_shell(tmp_path):
+    installed, portable, one_test, _serves_until_ended = blocks("fake.md", "sh")
+    assert re.search(r'(?s)Hello!\n.*"prompt":"Say hello"', shell(tmp_path, installed))
+    assert "exit status 1" in shell(tmp_path, portable + one_test)
+    (tmp_path / "script.yaml").write_text(blocks("fake.md", "yaml")[0])
+    (tmp_path / "note.txt").write_text("word-kiwi")
+    play = "fake-cursor-agent install fake --script script.yaml; fake/agent -pf hi"
+    assert shell(tmp_path, play).endswith("word-kiwi\n")
+
+
+def test_the_fake_from_pytest(tmp_path):
+    (tmp_path / "test_example.py").write_text(blocks("fake.md", "python")[0])
+    assert "1 passed" in shell(tmp_path, "pytest -q test_example.py")
+
+
+def test_checking_a_recording(tmp_path):
+    [commands] = blocks("fidelity.md", "sh")
+    shell(tmp_path, f"fake-cursor-agent install fake; PATH=$PWD/fake:$PATH\n{commands}")
+    assert '"type":"result"' in (tmp_path / "turn.jsonl").read_text()
