@@ -4,7 +4,7 @@ from cursor_conformance import check, machine, runner, verdict
 from cursor_conformance import limits as harness
 from cursor_conformance.upgrades import fields, shapes
 from fake_cursor_agent import documents, plain_yaml, tree
-from fake_cursor_agent.runtime import cli
+from fake_cursor_agent.runtime import LARGEST_INPUT
 from reference_backend import limits as backend
 from reference_backend.limits import in_words as size
 
@@ -34,7 +34,7 @@ TABLES: dict[str, list[tuple[str, object, str]]] = {
             "refused, with the line",
         ),
     ],
-    "The fake": [("a prompt on stdin, or an ACP message", size(cli.LARGEST_INPUT), REFUSED)],
+    "The fake": [("a prompt on stdin, or an ACP message", size(LARGEST_INPUT), REFUSED)],
     "The harness": [
         ("a driver's line", size(harness.LONGEST_LINE), "the host breaks `outcome.no-flood`"),
         (

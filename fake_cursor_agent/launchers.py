@@ -12,17 +12,20 @@ PYTHON_FLAGS = "-ISXutf8"
 # A host may have cut PATH down, so the system's own is searched too.
 ANY_PYTHON = '"$(command -v python3 || command -pv python3 || echo python3)"'
 LIBRARY = Path(__file__).resolve().parents[1]
+# A call is too short for collecting garbage to pay.
 LAUNCHER = """\
 {start}
 {mark}
 import gc, os, sys
-if sys.version_info < (3, 9):
-    sys.stderr.write("fake-cursor-agent: %s is older than Python 3.9\\n" % sys.executable)
-    sys.exit(2)
-gc.set_threshold(50000)
+{check}gc.set_threshold(50000)
 sys.path.append({library})
 from {module} import main
 main({arguments})
+"""
+VERSION_CHECK = """\
+if sys.version_info < (3, 9):
+    sys.stderr.write("fake-cursor-agent: %s is older than Python 3.9\\n" % sys.executable)
+    sys.exit(2)
 """
 
 
@@ -45,18 +48,18 @@ def refuse_other_programs(paths: Iterable[Path]) -> None:
 
 def write_launcher(path: Path, module: str) -> None:
     """It runs on this interpreter and this copy of the package."""
-    if shlex.quote(sys.executable) == sys.executable and len(sys.executable) < 100:
-        start = f"#!{sys.executable} {PYTHON_FLAGS}"
+    python = sys.executable
+    if shlex.quote(python) == python and len(python) < 100:
+        start = f"#!{python} {PYTHON_FLAGS}"
     else:  # A #! line holds no space, and only 127 bytes on some systems.
-        start = _through_the_shell(shlex.quote(sys.executable))
-    _write(path, start=start, library=ascii(str(LIBRARY)), module=module, arguments="__file__")
+        start = _through_the_shell(shlex.quote(python))
+    _write(path, start, "", ascii(str(LIBRARY)), module, "__file__")
 
 
 def write_portable_launcher(path: Path, module: str, library: str, arguments: str) -> None:
     """It runs on any `python3`, and the copy of the package in the folder `library` beside it."""
     beside = f"os.path.join(os.path.dirname(os.path.realpath(__file__)), {library!a})"
-    start = _through_the_shell(ANY_PYTHON)
-    _write(path, start=start, library=beside, module=module, arguments=arguments)
+    _write(path, _through_the_shell(ANY_PYTHON), VERSION_CHECK, beside, module, arguments)
 
 
 def _through_the_shell(python: str) -> str:
@@ -64,5 +67,8 @@ def _through_the_shell(python: str) -> str:
     return f'#!/bin/sh\n""":"\nexec {python} {PYTHON_FLAGS} "$0" "$@"\n"""'
 
 
-def _write(path: Path, **parts: str) -> None:
-    replace_file(str(path.absolute()), LAUNCHER.format(mark=MARK, **parts), 0o755)
+def _write(path: Path, start: str, check: str, library: str, module: str, arguments: str) -> None:
+    text = LAUNCHER.format(
+        start=start, mark=MARK, check=check, library=library, module=module, arguments=arguments
+    )
+    replace_file(str(path.absolute()), text, 0o755)

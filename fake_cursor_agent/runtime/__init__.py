@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 else:
     Json = dict
 
+LARGEST_INPUT = 128 << 20
+
 
 class Stop(Exception):
     """Ends the call with an exit status, after writing any message to stderr."""

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from . import TYPE_CHECKING, Json, Stop, Unsupported
+from . import LARGEST_INPUT, TYPE_CHECKING, Json, Stop, Unsupported
 from .call_log import CallLog
 from .encoding import append, read_object
 from .home import Home
@@ -21,7 +21,6 @@ COMPILED_FILE = "compiled.json"
 # Written by the user, never by us, and played in place of the compiled script.
 SCRIPT_FILE = "script.json"
 STATE_FOLDER = "state"
-LARGEST_INPUT = 128 << 20
 CAUGHT_SIGNALS: dict[int, str] = {
     getattr(signal, name): name for name in ("SIGINT", "SIGTERM", "SIGHUP")
 }
@@ -48,9 +47,15 @@ class Cli:
         path = own if os.path.exists(own) else os.path.join(self.directory, COMPILED_FILE)
         status = os.stat(path)
         stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
-        if stamp != self._script_stamp:
-            self.script = _compiled(own) if path == own else read_object(path)
-            self._script_stamp = stamp
+        if stamp == self._script_stamp:
+            return
+        if path == own:
+            from .own_script import compiled
+
+            self.script = compiled(own, self.state("scripts"))
+        else:
+            self.script = read_object(path)
+        self._script_stamp = stamp
 
     def count(self, path: str) -> int:
         """Counts from 1, across parallel calls."""
@@ -130,13 +135,3 @@ def _within_limit(data: bytes, what: str) -> str:
     if len(data) > LARGEST_INPUT:
         raise Unsupported(f"{what} is larger than the limit of {LARGEST_INPUT >> 20} MiB")
     return data.decode(errors="replace")
-
-
-def _compiled(path: str) -> Json:
-    from ..documents import DocumentError
-    from ..scripts import compile_script
-
-    try:
-        return compile_script(path)
-    except DocumentError as error:
-        raise Unsupported(str(error)) from None

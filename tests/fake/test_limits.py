@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from caps import LITTLE, under
 
-from fake_cursor_agent.runtime.cli import LARGEST_INPUT
+from fake_cursor_agent.runtime import LARGEST_INPUT
 
 COMMAND = Path(sys.executable).with_name("fake-cursor-agent")
 

@@ -161,3 +161,11 @@ def test_the_node_example(original, tmp_path):
     shutil.copytree(original, example / "fake-cursor", dirs_exist_ok=True)
     done = run("node", "--test", "--test-reporter=tap", cwd=example)
     assert "# pass 5\n# fail 0" in done.stdout, done.stdout
+
+
+def test_a_recording_is_read_afresh_under_the_same_script(folder, where):
+    script = {"turns": [{"when": "", "steps": [{"replay": "turn.jsonl"}]}]}
+    (folder / "script.json").write_text(json.dumps(script))
+    for line in ("one\n", "two\n"):
+        (folder / "turn.jsonl").write_text(line)
+        assert run(folder / "agent", "-pf", "hi", **where).stdout == line
