@@ -22,10 +22,11 @@ class Decoder:
     def __init__(self, progress: Progress) -> None:
         self.reported_error = ""
         """The latest chunk, if it reads as a failure. It is held back until more comes."""
+        self.heard_history = False
+        """Cursor is recorded to send the user's words only when it replays a chat."""
         self._progress = progress
         self._emit = progress.emit
         self._text = Segments()
-        self._user_texts: list[str] = []
         self._open_tools: dict[str, ToolCall] = {}
 
     def update(self, update: Json) -> None:
@@ -43,7 +44,7 @@ class Decoder:
                 if text := block_text(update.get("content")):
                     self._emit(ThoughtDelta(text))
             case "user_message_chunk":
-                self._user_texts.append(block_text(update.get("content")))
+                self.heard_history = True
             case "plan":
                 self._emit(TodosUpdated(todos(update.get("entries")), merge=False))
 
@@ -52,10 +53,6 @@ class Decoder:
         if (call := self._open_tools.get(call_id)) and not call.announced:
             self._emit(call.start())
         return call
-
-    def heard_other_than(self, prompt: str) -> bool:
-        """An agent may echo the prompt. Any other words of the user's are replayed history."""
-        return any(text not in prompt for text in self._user_texts)
 
     def close(self) -> None:
         for call_id in self._open_tools:

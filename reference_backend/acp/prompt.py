@@ -54,7 +54,7 @@ async def run_prompt(agent: Agent, gate: PathGate, launch: Launch, progress: Pro
         finally:
             leave()
     result = await call.result()
-    if owed_history and decoder.heard_other_than(launch.prompt):
+    if owed_history and decoder.heard_history:
         raise TurnError(ErrorKind.BAD_REPLY, "the agent replayed the chat's history into its reply")
     if failure := decoder.settle(result):
         raise explain(decoder.reported_error, launch.environment, failure)

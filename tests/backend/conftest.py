@@ -238,9 +238,10 @@ def transport(request):
 
 
 @pytest.fixture
-def capped(spawn):
+def capped(spawn, monkeypatch):
     """Runs `cursor-backend` under limits, such as `AS=` for memory. Gives its status and output."""
     command = Path(sys.executable).with_name("cursor-backend")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
 
     def capped(*arguments, stdin=b"", through=(), **caps):
         process = spawn(*through, command, *arguments, preexec_fn=under(**caps))

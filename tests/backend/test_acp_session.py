@@ -287,10 +287,7 @@ async def test_history_that_follows_the_answer_to_a_load_is_dropped(acp, shell_a
     assert (await acp(command=agent, resume="s").run("hi")).text == "new"
 
 
-@pytest.mark.parametrize(
-    ("first", "kind"), [(HISTORY, ErrorKind.BAD_REPLY), ("chunk user hi", None)]
-)
-async def test_history_within_the_reply_fails_the_turn(acp, shell_agent, first, kind):
-    agent = shell_agent(f"{first}; say new; finish")
-    error = (await acp(command=agent, resume="s").run("hi")).error
-    assert (error and error.kind) is kind
+@pytest.mark.parametrize("prompt", ["hi", "earlier"])
+async def test_history_within_the_reply_fails_the_turn(acp, shell_agent, prompt):
+    agent = shell_agent(f"{HISTORY}; say new; finish")
+    assert (await acp(command=agent, resume="s").run(prompt)).error.kind is ErrorKind.BAD_REPLY

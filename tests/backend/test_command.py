@@ -151,6 +151,32 @@ def test_the_cli_does_not_outlive_kill_9(fake, script, backend):
     started = psutil.Process(process.pid).children(recursive=True)
     process.kill()
     assert len(started) == 3  # The CLI, its child and the watchdog.
+    wait_until_gone(started)
+
+
+FORKING_HOST = """
+import os, sys
+from reference_backend import TextDelta, blocking
+with blocking.Session().stream("hi") as turn:
+    for event in turn:
+        if isinstance(event, TextDelta) and not os.fork():
+            print("forked", flush=True)
+            os.read(0, 1)
+            os._exit(0)
+"""
+
+
+def test_nor_does_it_when_the_host_has_forked(fake, script, spawn):
+    script([{"say": "a"}, "hang"])
+    process = spawn(sys.executable, "-c", FORKING_HOST)
+    assert process.stdout.readline() == b"forked\n"
+    [cli] = fake.processes()
+    process.kill()
+    wait_until_gone([cli])
+    process.stdin.close()
+
+
+def wait_until_gone(started):
     for _ in range(300):
         if not any(map(is_alive, started)):
             return
