@@ -60,17 +60,20 @@ class Baseline:
                 self._stale(key_of(result), f"{mended} is listed, but is no longer broken")
             )
 
-    def _is_orphan(self, entry: dict[str, Any]) -> bool:
+    def _is_orphan(self, key: Key, planned: Collection[Key]) -> bool:
+        """`planned` is the cases of the whole run, with those of other shards."""
+        if key in planned:
+            return False
+        entry = self._entries[key]
         built_in = BUILT_IN / f"{entry['scenario']}.yaml"
         path = self._path.parent / entry["file"] if "file" in entry else built_in
         return not path.exists() or entry["transport"] not in self._transports
 
-    def orphans(self, results: list[Result]) -> list[Result]:
-        ran = set(map(key_of, results))
+    def orphans(self, planned: Collection[Key]) -> list[Result]:
         return [
             self._stale(key, "it is listed, but there is no such scenario or transport")
-            for key, entry in self._entries.items()
-            if key not in ran and self._is_orphan(entry)
+            for key in self._entries
+            if self._is_orphan(key, planned)
         ]
 
     def _stale(self, key: Key, message: str) -> Result:
@@ -88,16 +91,18 @@ class Baseline:
             scenario=key[0], transport=key[1], status=FAILED, findings=[finding], file=file
         )
 
-    def rewrite(self, results: list[Result]) -> None:
+    def rewrite(self, results: list[Result], planned: Collection[Key]) -> None:
         """Keeps the reasons that were there, and the entries of scenarios that did not run."""
         path = self._path.resolve()
         # Read again, because another shard may have written since this one began.
         with _locked(path.parent):
             self._read(may_be_missing=True)
-            replace_file(str(path), HEADING + self._updated(results))
+            replace_file(str(path), HEADING + self._updated(results, planned))
 
-    def _updated(self, results: list[Result]) -> str:
-        known = {key: entry for key, entry in self._entries.items() if not self._is_orphan(entry)}
+    def _updated(self, results: list[Result], planned: Collection[Key]) -> str:
+        known = {
+            key: entry for key, entry in self._entries.items() if not self._is_orphan(key, planned)
+        }
         for result in filter(_was_judged, results):
             key, path = key_of(result), Path(result["file"])
             known.pop(key, None)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from fake_cursor_agent.calls import Call, Record, group_calls
@@ -134,7 +134,12 @@ class Conversation:
         """A long turn is not a hang, so there is more time while the CLI goes on writing."""
         if (overtime := time.monotonic() - deadline) < 0:
             return True
-        written = (r["time_ms"] for r in reversed(self._records()) if r["type"] == "stdout")
+        # A call that began after the deadline is a host trying for ever, and earns none.
+        records, due_ms = self._records(), now_ms() - overtime * 1000
+        since = takewhile(lambda r: r["time_ms"] > due_ms, reversed(records))
+        late = {r["call"] for r in since if r["type"] == "start"}
+        output = (r for r in reversed(records) if r["type"] == "stdout")
+        written = (r["time_ms"] for r in output if r["call"] not in late)
         quiet_seconds = (now_ms() - next(written, 0)) / 1000
         return bool(overtime < MOST_OVERTIME and quiet_seconds < self._deadline / 2)
 

@@ -165,9 +165,9 @@ class Suite:
         )
         if self._baseline and not is_unhealthy:
             if self.options.write_baseline:
-                self._baseline.rewrite(results)
+                self._baseline.rewrite(results, plan)
             else:
-                results += self._baseline.orphans(results)
+                results += self._baseline.orphans(plan)
         results.sort(key=key_of)
         if is_unhealthy:  # That failure stands for all that this shard would have played.
             plan = {key: shard for key, shard in plan.items() if shard != self.options.shard.number}

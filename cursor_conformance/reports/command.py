@@ -44,9 +44,8 @@ def report(
                 file.write_text(view(runs), encoding="utf-8")
     except (DocumentError, OSError) as error:
         raise Trouble(printable(str(error))) from None
-    if not (html_file or junit_file or markdown_file):
-        parts = []
-        for run in runs:
-            parts += [one_line(f"{run.host} against the {run.cli}"), summary(run.results, TROUBLE)]
-        click.echo("\n\n".join(parts))
+    parts = []
+    for run in runs:
+        parts += [one_line(f"{run.host} against the {run.cli}"), summary(run.results, TROUBLE)]
+    click.echo("\n\n".join(parts))
     sys.exit(max(run.exit_status for run in runs))

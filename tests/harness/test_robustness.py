@@ -39,10 +39,20 @@ def test_the_deadline_grows_with_the_healthy_turn():
     assert [scaled_deadline(ms) for ms in (50, 4000)] == [10, 60]
 
 
+SLOW_READER = """
+import json, subprocess, sys, time
+flags = ["-pf", "--output-format=stream-json", "--stream-partial-output"]
+for line in subprocess.Popen(["agent", *flags, sys.argv[1]], stdout=subprocess.PIPE).stdout:
+    time.sleep(0.02)
+print(json.loads(line)["result"])
+"""
+
+
 def test_a_turn_outlasts_its_deadline_while_the_cli_is_writing(folder):
-    busy = "sleep 3.5 & while kill -0 $!; do agent --version; done >&2; "
-    folder.host(command=ask(PLAIN + busy + 'agent -pf "$0"'), deadline=3)
-    folder.write("mine/a.yaml", "title: A\nturns: [{prompt: hi, steps: [{say: hi}]}]")
+    folder.host(command=["{python}", "-c", SLOW_READER, "{prompt}"], deadline=3)
+    # Each word takes much of a pipe, so the CLI writes no faster than the host reads.
+    turn = {"prompt": "hi", "steps": [{"say": ("a" * 8000 + " ") * 200}]}
+    folder.write("mine/a.yaml", {"title": "A", "turns": [turn]})
     assert folder.run("mine").returncode == 0
 
 
@@ -50,6 +60,7 @@ def test_a_turn_outlasts_its_deadline_while_the_cli_is_writing(folder):
     ("misdeed", "rule"),
     [
         ("trap '' TERM; while :; do sleep 1; done", "outcome.answers"),
+        ("while :; do agent --version >&2; sleep 0.1; done", "outcome.answers"),
         ("yes", "outcome.no-flood"),
         ("yes >&2", "outcome.no-flood"),
         ("while :; do (setsid sleep 600 &); sleep 0.1; done", "outcome.answers"),

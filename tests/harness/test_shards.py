@@ -82,7 +82,7 @@ def test_shards_that_write_one_baseline_at_once_lose_nothing(folder):
     for name in "abcd":
         folder.write(f"mine/{name}.yaml", FAILS % name)
     entry = {"scenario": "a", "transport": "print", "rules": ["expect.text"], "reason": "ticket 1"}
-    path = folder.write("known.yaml", {"known": [entry | {"file": "mine/a.yaml"}]})
+    path = folder.write("known.yaml", {"known": [entry]})
     same = ["run", "mine", "--host=host.yaml", "--baseline=known.yaml"]
     runs = [
         folder.start(*same, "--write-baseline", f"--shard={k}/3", f"--report-dir={k}")

@@ -65,6 +65,7 @@ def test_a_read_only_install_is_not_written_to(desk):
 
 @pytest.mark.parametrize("size", [0, 4096])
 def test_a_full_disk_leaves_the_baseline_as_it_was(desk, baseline, size):
+    desk.env["PYTHONDONTWRITEBYTECODE"] = "1"
     pinned = shutil.copytree(baseline, desk.folder / "pinned")
     before = contents(pinned)
     done = desk.run("accept", baseline, "--baseline", pinned, preexec_fn=under(FSIZE=size))
