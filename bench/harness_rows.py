@@ -6,11 +6,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
-from timing import PROGRAMS, TURN, Job, command, compare, row
+from timing import PROGRAMS, TURN, Job, command, compare, medians, row
 
 from cursor_conformance.hosts import REFERENCE_HOST
 from cursor_conformance.options import Options
@@ -90,7 +89,7 @@ def checks(fake: FakeCursorAgent) -> None:
         schema = FIXTURES / "schemas/print-events.schema.json"
         ours = harness("check", recording)
         theirs = command(sys.executable, "-c", PLAIN_CHECK, schema, recording)
-        rounds = 21 if calls == 10 else 1
+        rounds = 21 if calls == 10 else 3
         compare(f"`check` on {events:,} events", ours, "jsonschema on each", theirs, 0.5, rounds)
 
 
@@ -121,18 +120,13 @@ def growth(light: Path) -> None:
     for number in range(300):
         write(f"many/{number // 30}/{number}.yaml", scenario_of(1))
     run = partial(harness, "run", "--host", light)
-    compare("Running 300 scenarios", run("many"), "30", run("many/0"), 10, 1)
+    compare("Running 300 scenarios", run("many"), "30", run("many/0"), 10, 3)
 
 
 def whole_suite() -> None:
-    """One round each, since it takes minutes."""
-
-    def seconds(workers: int) -> float:
-        start = time.perf_counter()
-        command(PROGRAMS / "pytest", BUILT_IN, "-pno:cacheprovider", f"-n{workers}")()
-        return time.perf_counter() - start
-
-    row("`pytest conformance -n 2`", seconds(2), "serial", seconds(0), 0.625, "s")
+    suite = partial(command, PROGRAMS / "pytest", BUILT_IN, "-pno:cacheprovider")
+    parallel, serial = medians(suite("-n2"), suite("-n0"), rounds=3)
+    row("`pytest conformance -n 2`", parallel / 1000, "serial", serial / 1000, 0.625, "s")
 
 
 def measure(fake: FakeCursorAgent) -> None:
