@@ -18,10 +18,10 @@ ENDPOINT_FLAGS = {
 def install(directory: Path, script: Path | None, cli_version: str | None, portable: bool) -> None:
     """write the executables DIR/cursor-agent and DIR/agent"""
     from .installation import FakeCursorAgent
+    from .portable import install_portable, is_portable
 
-    if portable:
-        from .portable import install_portable
-
+    # A folder that is committed must not come to name this machine's paths.
+    if portable or is_portable(directory):
         path = install_portable(directory, script, cli_version)
     else:
         path = FakeCursorAgent(directory, script, cli_version).path

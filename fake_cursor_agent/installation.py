@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from .scripts import Script
 
 NAMES = ("cursor-agent", "agent")
-OWN_FILES = (cli.SETUP_FILE, cli.COMPILED_FILE, cli.STATE_FOLDER, call_log.FILE_NAME)
+# What calls leave behind, and then all else that the fake writes or removes in its folder.
+TRACES = (call_log.FILE_NAME, cli.STATE_FOLDER, home.SUBSTITUTE_FOLDER, faults.RELEASE_FILE)
+OWN_FILES = (*TRACES, cli.SETUP_FILE, cli.COMPILED_FILE)
 
 
 class FakeCursorAgent:
@@ -91,7 +93,7 @@ class FakeCursorAgent:
     def play(self, compiled: Mapping[str, Any]) -> None:
         """Change the compiled script, and keep whoever is logged in."""
         self._write(cli.COMPILED_FILE, compiled)
-        shutil.rmtree(self.directory / cli.STATE_FOLDER / "turns", ignore_errors=True)
+        (self.directory / cli.STATE_FOLDER / cli.TURNS_TAKEN).unlink(missing_ok=True)
         (self.directory / faults.RELEASE_FILE).unlink(missing_ok=True)
 
     def _write(self, name: str, data: Mapping[str, Any]) -> None:

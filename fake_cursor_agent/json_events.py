@@ -38,7 +38,7 @@ def is_json(text: str) -> bool:
 
 def comment_line(text: str) -> int | None:
     """Where JSON has a comment as JavaScript writes it. In a list, YAML would take it for text."""
-    for found in re.finditer(rf"{STRING}|#.*|(?<![^\s,[{{])(/[/*])", text):
+    for found in re.finditer(rf"{STRING}|'[^']*+'|#.*|(?<![^\s,[{{])(/[/*])", text):
         if found[1]:
             return text.count("\n", 0, found.start()) + 1
     return None

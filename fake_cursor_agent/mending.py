@@ -93,7 +93,9 @@ class Mender:
         if is_spelled and (spelling := self.tree.nearest(place).spelling):
             return spelling
         expected = " or ".join(TYPES[name][1] for name in names)
-        raise Mismatch(place, f"expected {expected}, found {_shown(value)}")
+        is_placeholder = found == "object" and list(value.values()) == [None]
+        hint = "; quote text that starts with '{'" if is_placeholder else ""
+        raise Mismatch(place, f"expected {expected}, found {_shown(value)}{hint}")
 
     def _list(self, items: list[Any], schema: Schema, place: Place) -> list[Any]:
         if len(items) < schema.get("minItems", 0):
@@ -106,6 +108,8 @@ class Mender:
         known, others = schema.get("properties", {}), schema.get("additionalProperties", {})
         # A misspelt key also shows as a missing one, and the misspelling is the better news.
         if others is False and not mapping.keys() <= known.keys():
+            for word in mapping.keys() & schema.get("then", {}).get("enum", ()):
+                raise Mismatch((*place, word), f'write "{word}" on its own, with no value')
             mapping = _with_proper_keys(mapping, known, place)
         for key in schema.get("required", ()):
             if key not in mapping:
@@ -113,7 +117,9 @@ class Mender:
         if len(mapping) < schema.get("minProperties", 0):
             raise Mismatch(place, "this cannot be empty")
         if len(mapping) > schema.get("maxProperties", len(mapping)):
-            raise Mismatch(place, f"found {' and '.join(mapping)} together; give each its own '- '")
+            raise Mismatch(
+                place, f"found {' and '.join(mapping)} together; give each its own item in the list"
+            )
         mended = {}
         for key, item in mapping.items():
             if "propertyNames" in schema:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,7 @@ HINTS = {
 def parse(source: bytes) -> Tree:
     try:
         text = source.decode(json.detect_encoding(source))
-        return _Builder(_events(text)).document()
+        return _builder(text).document()
     except UnicodeDecodeError as error:
         line = source.count(b"\n", 0, error.start) + 1
         raise ParseError(line, "not UTF-8 text; save the file as UTF-8") from None
@@ -40,15 +40,21 @@ def parse(source: bytes) -> Tree:
         raise _syntax_error(error, text) from None
 
 
-def _events(text: str) -> Iterator[Any]:
+def _builder(text: str) -> _Builder:
     if re.match(r"\s*+[\[{]", text):
         if json_events.has_more_values(text, MOST_VALUES):
             raise ParseError(1, f"more than {MOST_VALUES:,} values")
         if json_events.is_json(text):
-            return json_events.parse(text)
+            return _Builder(json_events.parse(text), unquoted)
         if line := json_events.comment_line(text):
             raise ParseError(line, "a comment starts with #; quote text that starts with // or /*")
-    return iter(yaml.parse(text, yaml.CSafeLoader))
+    return _Builder(iter(yaml.parse(text, yaml.CSafeLoader)), _unquoted_in_yaml)
+
+
+def _unquoted_in_yaml(text: str, line: int) -> Tree:
+    """`834e12` is a number in JSON, but here it is more likely the start of a hash."""
+    tree = unquoted(text, line)
+    return Tree(text, line) if type(tree.data) is float and text.isalnum() else tree
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> ParseError:
@@ -72,7 +78,8 @@ def _line(event: Any) -> int:
 class _Builder:
     """Works on events, so that limits hold before anything large or deep has been built."""
 
-    def __init__(self, events: Iterator[Any]) -> None:
+    def __init__(self, events: Iterator[Any], plain: Callable[[str, int], Tree]) -> None:
+        self._plain = plain
         self._next = events.__next__
         self._anchors: dict[str, Tree] = {}
         self._values = self._text = 0
@@ -116,7 +123,7 @@ class _Builder:
             raise ParseError(line, f"the tag {event.tag!r:.80} is not allowed; quote the value")
         self._count(line, depth, len(event.value) if kind is yaml.ScalarEvent else 0)
         if kind is yaml.ScalarEvent:
-            tree = Tree(event.value, line) if event.style else unquoted(event.value, line)
+            tree = Tree(event.value, line) if event.style else self._plain(event.value, line)
         elif kind is yaml.MappingStartEvent:
             parts = self._mapping(depth + 1)
             tree = Tree({key: part.data for key, part in parts.items()}, line, parts)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import json
-import tempfile
-from importlib.metadata import distribution
 from pathlib import Path
 
 from .data import FIXTURES
 from .documents import load
-from .installation import NAMES, FakeCursorAgent
+from .installation import NAMES, TRACES, FakeCursorAgent
 from .launchers import InstallError, refuse_other_programs, write_portable_launcher
-from .runtime.call_log import FILE_NAME
-from .runtime.cli import SETUP_FILE, STATE_FOLDER
+from .profiles import PINNED, load_profile
+from .runtime.cli import SETUP_FILE
 from .runtime.encoding import read_object, replace_file
-from .runtime.faults import RELEASE_FILE
 
 COMMAND = "fake-cursor-agent"
 LIBRARY = "library"
@@ -22,18 +19,24 @@ PACKAGE = Path(__file__).resolve().parent
 # These need PyYAML or pytest.
 LEFT_OUT = ("plain_yaml.py", "json_events.py", "pytest_plugin.py")
 SCHEMAS = ("script", "profile", "usage-endpoint")
-IGNORED = (f"/{FILE_NAME}", f"/{STATE_FOLDER}/", "/home/", f"/{RELEASE_FILE}", "__pycache__/")
+IGNORED = (*(f"/{name}" for name in TRACES), f"/{LIBRARY}/**/__pycache__")
+
+
+def is_portable(directory: Path) -> bool:
+    return (directory / LIBRARY / PACKAGE.name).is_dir()
 
 
 def install_portable(directory: Path, script: Path | None, version: str | None) -> Path:
+    import tempfile
+
     library = directory / LIBRARY
     refuse_other_programs([directory / COMMAND])
-    if library.exists() and not (library / PACKAGE.name).is_dir():
+    if library.exists() and not is_portable(directory):
         raise InstallError(f"{library} is not the fake's; install into a different folder")
     fake = FakeCursorAgent(directory, script, version)
     # Built aside, since the copy that is running may be the one to replace.
     with tempfile.TemporaryDirectory(dir=directory) as aside:
-        _copy_library(draft := Path(aside, LIBRARY))
+        _copy_library(draft := Path(aside, LIBRARY), version)
         if library.exists():
             library.rename(Path(aside, "old"))
         draft.rename(library)
@@ -42,13 +45,18 @@ def install_portable(directory: Path, script: Path | None, version: str | None) 
     write_portable_launcher(directory / COMMAND, f"{PACKAGE.name}.command", LIBRARY, "")
     setup = str(fake.directory / SETUP_FILE)
     replace_file(setup, json.dumps(read_object(setup) | {"real_folders": []}))
-    if not (ignore := directory / ".gitignore").exists():
-        ignore.write_text("\n".join([*IGNORED, ""]))
+    with (directory / ".gitignore").open("a+b") as ignore:
+        ignore.seek(0)
+        listed = ignore.read().decode(errors="replace").splitlines()
+        if missing := [line for line in IGNORED if line not in listed]:
+            ignore.write("\n".join([*[""] * bool(listed), *missing, ""]).encode())
     return fake.path
 
 
-def _copy_library(library: Path) -> None:
+def _copy_library(library: Path, version: str | None) -> None:
     """Contents only: the modes of a read-only install would make the copy hard to replace."""
+    from importlib.metadata import distribution
+
     files = {
         Path(PACKAGE.name, path.relative_to(PACKAGE)): path.read_bytes()
         for path in PACKAGE.rglob("*.py")
@@ -60,6 +68,8 @@ def _copy_library(library: Path) -> None:
         files[data / path.relative_to(FIXTURES)] = path.read_bytes()
     for path in FIXTURES.glob("cli/*/profile.yaml"):  # JSON is YAML too.
         files[data / path.relative_to(FIXTURES)] = json.dumps(load(path, "profile").data).encode()
+    whole = {key: value for key, value in load_profile(version).items() if key != "extends"}
+    files[data / PINNED.relative_to(FIXTURES) / "profile.yaml"] = json.dumps(whole).encode()
     # So that the copy knows its version, and carries its licence.
     ours = distribution("cursor-conformance")
     info = Path(f"cursor_conformance-{ours.version}.dist-info")

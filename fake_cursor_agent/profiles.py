@@ -11,6 +11,8 @@ from .data import FIXTURES
 from .documents import DocumentError, load
 
 PROFILES = FIXTURES / "cli"
+# Only in a portable folder: the profile that it was installed with.
+PINNED = FIXTURES / "pinned"
 TABLES = ("options", "commands", "messages", "quirks")
 
 
@@ -24,11 +26,15 @@ def load_profile(wanted: str | None = None) -> dict[str, Any]:
     """`wanted` is a version, the start of one, or a profile's folder. The default is the newest."""
     if wanted and os.path.isfile(Path(wanted, "profile.yaml")):
         folder = Path(wanted)
+    elif not wanted and PINNED.is_dir():
+        folder = PINNED
     elif matches := [version for version in versions() if version.startswith(wanted or "")]:
         folder = PROFILES / matches[-1]
     else:
         known = ", ".join(versions())
-        raise DocumentError(f"no profile for CLI version '{wanted}'; there are {known}")
+        raise DocumentError(
+            f"no profile for CLI version '{wanted}'; there are {known}. Nor is it a folder with one"
+        )
     document = load(folder / "profile.yaml", "profile")
     # What a recording keeps for comparisons is of no use to the fake, and would slow its start.
     own = {key: value for key, value in document.data.items() if key != "recorded"}

@@ -29,10 +29,12 @@ SHORT_FORMS = {
 def compile_script(script: Script) -> dict[str, Any]:
     """`script` is the data itself, or the path of a YAML or JSON file."""
     if isinstance(script, (Path, str)):
-        document, folder = load(Path(script), "script"), Path(script).parent
-    else:
-        tree = Tree(copy.deepcopy(dict(script or {})))
-        document, folder = validated(Document("script", tree), "script"), Path()
+        return compile_document(load(Path(script), "script"), Path(script).parent)
+    tree = Tree(copy.deepcopy(dict(script or {})))
+    return compile_document(validated(Document("script", tree), "script"), Path())
+
+
+def compile_document(document: Document, folder: Path) -> dict[str, Any]:
     compiled = dict(document.data)
     for index, turn in enumerate(compiled.get("turns", [])):
         turn["steps"] = compile_steps(document, ("turns", index, "steps"), turn["steps"], folder)

@@ -23,7 +23,7 @@ class ParseError(Exception):
 
 @dataclass
 class Tree:
-    """A value and where it stood. Data that came from no file has line 0, and no parts."""
+    """A value and where it stood. Where that is not known, the line is 0."""
 
     data: Any = None
     line: int = 0

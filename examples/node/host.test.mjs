@@ -1,5 +1,3 @@
-// fake-cursor-agent install fake-cursor --portable     once; commit the folder
-// node --test
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 

@@ -9,7 +9,8 @@ from .quick import md5, parse_json
 
 
 def chats_folder(home: Home, workspace: str) -> str:
-    return os.path.join(home.config("chats"), md5(os.fsencode(workspace)).hexdigest())
+    digest = md5(os.fsencode(workspace), usedforsecurity=False).hexdigest()
+    return os.path.join(home.config("chats"), digest)
 
 
 def recent_chats(folder: str) -> list[str]:

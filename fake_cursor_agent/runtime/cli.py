@@ -21,6 +21,7 @@ COMPILED_FILE = "compiled.json"
 # Written by the user, never by us, and played in place of the compiled script.
 SCRIPT_FILE = "script.json"
 STATE_FOLDER = "state"
+TURNS_TAKEN = "turns-taken"
 CAUGHT_SIGNALS: dict[int, str] = {
     getattr(signal, name): name for name in ("SIGINT", "SIGTERM", "SIGHUP")
 }
@@ -40,31 +41,29 @@ class Cli:
         self.chunk_size = 0
         self.script: Json = {}
         self._script_stamp = (0, 0, 0)
+        self._state = os.path.join(self.directory, STATE_FOLDER)
 
     def read_script(self) -> None:
         """Does nothing unless the file has changed."""
         own = os.path.join(self.directory, SCRIPT_FILE)
         path = own if os.path.exists(own) else os.path.join(self.directory, COMPILED_FILE)
         status = os.stat(path)
-        stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
+        stamp = (status.st_ctime_ns, status.st_size, status.st_ino)
         if stamp == self._script_stamp:
             return
+        folder = os.path.join(self.directory, STATE_FOLDER)
         if path == own:
-            from .own_script import compiled
+            from .own_script import load_own_script
 
-            self.script = compiled(own, self.state("scripts"))
+            self.script, self._state = load_own_script(own, folder)
         else:
-            self.script = read_object(path)
+            self.script, self._state = read_object(path), folder
         self._script_stamp = stamp
 
-    def count(self, path: str) -> int:
+    def count(self, name: str) -> int:
         """Counts from 1, across parallel calls."""
-        os.makedirs(os.path.dirname(self.state(path)), exist_ok=True)
-        return append(self.state(path), ".")
-
-    def count_turn(self) -> int:
-        """Starts over when the script's file is written again."""
-        return self.count(f"turns/{self._script_stamp[0]}")
+        os.makedirs(self._state, exist_ok=True)
+        return append(self.state(name), ".")
 
     def guard(self, work: Callable[[], None]) -> None:
         """If the work raises, ends the whole process, from whichever thread."""
@@ -87,7 +86,7 @@ class Cli:
             os._exit(code)  # Nothing is buffered, and a full shutdown takes milliseconds.
 
     def state(self, name: str) -> str:
-        return os.path.join(self.directory, STATE_FOLDER, name)
+        return os.path.join(self._state, name)
 
     def quirk(self, name: str) -> Any:
         return self.profile["quirks"][name]["value"]

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import pwd
 
+SUBSTITUTE_FOLDER = "home"
+
 
 def account_home() -> str:
     try:
@@ -37,7 +39,7 @@ def repository_root(folder: str) -> str:
 class Home:
     def __init__(self, directory: str, real_folders: list[str]) -> None:
         account = account_home()
-        self._substitute = os.path.join(directory, "home")
+        self._substitute = os.path.join(directory, SUBSTITUTE_FOLDER)
         self._account = account
         self.root = os.path.realpath(os.environ.get("HOME") or account)
         self._config = configured_folder() or os.path.join(self.root, ".cursor")

@@ -9,7 +9,13 @@ from .quick import signal
 
 
 def main(launcher: str) -> None:
-    cli = Cli(launcher)
+    try:
+        cli = Cli(launcher)
+    except (OSError, ValueError) as error:
+        print(
+            f"fake-cursor-agent: its folder is not whole; install again: {error}", file=sys.stderr
+        )
+        sys.exit(2)
 
     def on_signal(number: int, _frame: object) -> None:
         cli.log.write("signal", name=CAUGHT_SIGNALS[number])

@@ -7,17 +7,25 @@ from .encoding import compact, read_object, replace_file
 from .quick import md5
 
 
-def compiled(path: str, cache_folder: str) -> Json:
+def load_own_script(path: str, state_folder: str) -> tuple[Json, str]:
+    """Also gives a folder for its state, which is new each time that the file is written."""
     with open(path, "rb") as file:
-        cached = os.path.join(cache_folder, md5(file.read(LARGEST_INPUT)).hexdigest())
-    if os.path.exists(cached):
-        return read_object(cached)
+        source, written = file.read(LARGEST_INPUT), os.fstat(file.fileno()).st_ctime_ns
+    folder = os.path.join(state_folder, md5(source, usedforsecurity=False).hexdigest())
+    cached = os.path.join(folder, "compiled.json")
+    script = read_object(cached) if os.path.exists(cached) else _compiled(path, source, cached)
+    return script, os.path.join(folder, str(written))
+
+
+def _compiled(path: str, source: bytes, cached: str) -> Json:
     # The installer's own checks, which take longer to import than a turn takes.
-    from ..documents import DocumentError
-    from ..scripts import compile_script
+    from pathlib import Path
+
+    from ..documents import DocumentError, parsed
+    from ..scripts import compile_document
 
     try:
-        script = compile_script(path)
+        script = compile_document(parsed(path, source, "script"), Path(path).parent)
     except DocumentError as error:
         raise Unsupported(str(error)) from None
     # A recording may change while the script does not.

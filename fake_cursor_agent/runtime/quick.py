@@ -36,7 +36,11 @@ if TYPE_CHECKING:
 else:
     import _json
     import _signal as signal
-    from _md5 import md5
+
+    try:
+        from _md5 import md5
+    except ImportError:  # Some distributions leave every digest to OpenSSL.
+        from hashlib import md5
 
     json, re = _OnFirstUse("json"), _OnFirstUse("re")
     _scan = _json.make_scanner(_AsJsonLoads)

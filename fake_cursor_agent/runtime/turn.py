@@ -6,7 +6,7 @@ import os
 
 from . import TYPE_CHECKING, Json, Unsupported
 from .call_ids import call_id
-from .cli import Cli
+from .cli import TURNS_TAKEN, Cli
 from .encoding import now_ms
 from .faults import FAULTS
 from .images import named_images
@@ -51,7 +51,7 @@ def pick_turn(cli: Cli, prompt: str) -> Json:
         if "when" in turn and turn["when"] in prompt:
             return turn
     in_order = [turn for turn in turns if "when" not in turn]
-    number = cli.count_turn()
+    number = cli.count(TURNS_TAKEN)
     if number > len(in_order):
         raise Unsupported(f"the script has no turn left for this prompt: {prompt[:200]!r}")
     return in_order[number - 1]

@@ -58,7 +58,7 @@ def test_json_from_node():
 
 
 def test_json_with_a_comment_and_a_last_comma_is_still_yaml():
-    assert parse(b'{"a": 1e3, # a // b\n "b": [c://d,],}').data == {"a": 1e3, "b": ["c://d"]}
+    assert parse(b'{"a": 1e+3, # a // b\n "b": [c://d,],}').data == {"a": 1e3, "b": ["c://d"]}
 
 
 def test_a_value_in_json_has_its_keys_line():
@@ -108,3 +108,7 @@ def test_any_text_parses_or_names_a_line(text):
     except ParseError as error:
         lines = [error.line]
     assert all(1 <= line <= text.count("\n") + 2 for line in lines)
+
+
+def test_yaml_keeps_a_short_hash_and_slashes_in_single_quotes():
+    assert parse(b"{a: 834e12, b: 'x; // y'}").data == {"a": "834e12", "b": "x; // y"}

@@ -67,7 +67,7 @@ def test_a_turn_imports_little(cli):
     assert not imported & {"typing", "pathlib", "subprocess", "re", "enum", "collections"}
 
 
-@pytest.mark.parametrize("name", ["setup.json", "state", "calls.jsonl", "library"])
+@pytest.mark.parametrize("name", ["setup.json", "state", "calls.jsonl", "release", "library"])
 def test_a_file_that_shares_a_name_with_the_fakes_is_not_overwritten(tmp_path, name):
     (tmp_path / name).write_text("mine")
     done = install(tmp_path, "--portable")
@@ -83,3 +83,10 @@ def test_a_script_that_would_not_be_played_is_refused(tmp_path):
     done = install(tmp_path, "--script", tmp_path / "other.json")
     assert done.returncode == 2
     assert "script.json would be played in place of this script" in done.stderr
+
+
+def test_an_executable_without_its_folder_says_so(cli):
+    (cli.fake.directory / "setup.json").unlink()
+    done = cli.run("--version")
+    assert done.returncode == 2
+    assert done.stderr.startswith("fake-cursor-agent: its folder is not whole")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from manual import blocks
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(sys.executable).with_name("fake-cursor-agent")
@@ -103,12 +105,13 @@ def test_writing_the_script_again_starts_its_turns_over(folder, where):
     [
         ('{"turns": [{"steps": [{"sya": "a"}]}]}', "[0].sya: unknown key; did you mean 'say'?"),
         ('{\n"turns": [,]}', "script.json:2: not valid JSON"),
+        ('{"turns": [{"steps": [{"hold": true}]}]}', 'write "hold" on its own'),
         ("turns: []", "YAML is read only by the installed package"),
         ('{"turns": [], "turns": []}', "repeated key 'turns'"),
         ("[" * 60 + "]" * 60, "nested more than 50 levels deep"),
         ("[" * 100_000, "nested more than 50 levels deep"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_script_is_explained(folder, where, text, cause):
     (folder / "script.json").write_text(text)
@@ -148,7 +151,7 @@ def test_installing_again_replaces_the_library_and_keeps_the_users_files(folder,
     (folder / ".gitignore").write_text("mine")
     assert run(COMMAND, "install", folder, "--portable").returncode == 0
     assert not (folder / "library/fake_cursor_agent/old.py").exists()
-    assert (folder / ".gitignore").read_text() == "mine"
+    assert (folder / ".gitignore").read_text().startswith("mine\n/calls.jsonl\n")
     assert run(folder / "agent", "-pf", "hi", **where).stdout == "mine\n"
     assert run(folder / "fake-cursor-agent", "--version", **where).stdout == (
         run(COMMAND, "--version").stdout
@@ -156,11 +159,13 @@ def test_installing_again_replaces_the_library_and_keeps_the_users_files(folder,
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
-def test_the_node_example(original, tmp_path):
-    example = shutil.copytree(ROOT / "examples/node", tmp_path / "example")
-    shutil.copytree(original, example / "fake-cursor", dirs_exist_ok=True)
-    done = run("node", "--test", "--test-reporter=tap", cwd=example)
-    assert "# pass 5\n# fail 0" in done.stdout, done.stdout
+def test_the_node_example(tmp_path):
+    ours = shutil.ignore_patterns("fake-cursor")
+    example = shutil.copytree(ROOT / "examples/node", tmp_path / "example", ignore=ours)
+    [commands] = blocks(example / "README.md", "sh")
+    env = os.environ | {"PATH": f"{COMMAND.parent}:{os.environ['PATH']}"}
+    done = run("sh", "-ec", commands, cwd=example, env=env)
+    assert re.search(r"pass 5\n. fail 0", done.stdout), done.stdout
 
 
 def test_a_recording_is_read_afresh_under_the_same_script(folder, where):
@@ -169,3 +174,31 @@ def test_a_recording_is_read_afresh_under_the_same_script(folder, where):
     for line in ("one\n", "two\n"):
         (folder / "turn.jsonl").write_text(line)
         assert run(folder / "agent", "-pf", "hi", **where).stdout == line
+
+
+def test_a_copied_script_starts_the_turns_and_the_login_over(folder, where):
+    (original := where["cwd"] / "a.json").write_text(say("one", "two").replace('"one"', "1.50"))
+    for _ in range(2):
+        shutil.copy2(original, folder / "script.json")
+        assert run(folder / "agent", "-pf", "hi", **where).stdout == "1.50\n"
+        assert run(folder / "agent", "logout", **where).returncode == 0
+
+
+def test_it_stays_portable_and_hands_its_version_on(folder, where):
+    assert run(COMMAND, "install", folder, "--cli-version", "2026.05").returncode == 0
+    assert run(folder / "fake-cursor-agent", "install", folder, **where).returncode == 0
+    assert "python3" in (folder / "agent").read_text()
+    assert str(folder.parent) not in (folder / "agent").read_text()
+    assert run(folder / "fake-cursor-agent", "install", "own", **where).returncode == 0
+    assert run("own/agent", "--version", **where).stdout == "2026.05.28-418efe5\n"
+    assert "--auto-review" not in run("own/agent", "--help", **where).stdout
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_git_sees_no_trace_of_a_call(folder, where):
+    for argv in (["init"], ["add", "--all"]):
+        assert run("git", *argv, cwd=folder).returncode == 0
+    (folder / "release").touch()
+    assert run(folder / "agent", "-pf", "hi", cwd=where["cwd"], env={}).returncode == 0
+    assert (folder / "home").exists()
+    assert run("git", "ls-files", "--others", "--exclude-standard", cwd=folder).stdout == ""
