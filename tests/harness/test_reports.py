@@ -138,7 +138,7 @@ def test_shards_merge_and_the_worse_result_stays(save, tmp_path):
         save(result("a"), host="yours", real=True, to="four"),
     ]
     shown = show(*paths, "--junit", tmp_path / "new/all.xml")
-    assert (shown.exit_code, shown.stdout) == (1, "")
+    assert (shown.exit_code, "2 passed, 1 failed" in shown.stdout) == (1, True)
     suites = ElementTree.parse(tmp_path / "new/all.xml").getroot()
     assert [(s.get("name"), s.get("tests"), s.get("failures")) for s in suites] == [
         ("mine", "3", "1"),
