@@ -3,7 +3,7 @@
 import os
 import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from anyio.abc import Process
 
 from .. import limits
 from ..errors import ErrorKind, TurnError
-from .watchdog import watched
+from .watchdog import watchdog
 
 if TYPE_CHECKING:
     import psutil
@@ -25,16 +25,10 @@ async def process_group(
     argv: Sequence[str], cwd: Path, env: Mapping[str, str]
 ) -> AsyncIterator[Process]:
     await anyio.lowlevel.checkpoint_if_cancelled()
-    try:
-        with anyio.CancelScope(shield=True):
-            process = await anyio.open_process(argv, cwd=cwd, env=env, start_new_session=True)
-    except OSError as error:
-        raise TurnError(ErrorKind.NOT_INSTALLED, f"cannot run {argv[0]}: {error}") from error
-    except ValueError as error:
-        raise TurnError(ErrorKind.INVALID_INPUT, f"bad argument or variable: {error}") from error
-    with ExitStack() as stack:
+    with watchdog() as watch:
+        process = await _start(argv, cwd, env)
         try:
-            stack.enter_context(watched(process.pid))
+            watch(process.pid)
             yield process
         finally:
             with anyio.CancelScope(shield=True):
@@ -42,6 +36,17 @@ async def process_group(
                     await _end(process)
                 finally:
                     await process.aclose()
+
+
+async def _start(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Process:
+    try:
+        with anyio.CancelScope(shield=True):
+            process = await anyio.open_process(argv, cwd=cwd, env=env, start_new_session=True)
+    except OSError as error:
+        raise TurnError(ErrorKind.NOT_INSTALLED, f"cannot run {argv[0]}: {error}") from error
+    except ValueError as error:
+        raise TurnError(ErrorKind.INVALID_INPUT, f"bad argument or variable: {error}") from error
+    return process
 
 
 async def _end(leader: Process) -> None:

@@ -2,13 +2,14 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from .. import limits
 
-# Nothing is ever written to its input, which the system closes when we are gone.
-_SCRIPT = 'read _; kill -s TERM -- "-$1" || exit; sleep "$2"; kill -s KILL -- "-$1"'
+# Its input names the group, and is closed by the system when we are gone.
+_SCRIPT = '''read group || exit; read _
+kill -s TERM -- "-$group" || exit; sleep "$1"; kill -s KILL -- "-$group"'''
 _watchdogs: set[subprocess.Popen[bytes]] = set()
 
 
@@ -23,9 +24,10 @@ os.register_at_fork(after_in_child=_let_go)
 
 
 @contextmanager
-def watched(group: int) -> Iterator[None]:
+def watchdog() -> Iterator[Callable[[int], None]]:
+    """Start it before the group, as starting takes time, and then call it with the id."""
     with subprocess.Popen(
-        ["/bin/sh", "-c", _SCRIPT, "cursor-backend", str(group), f"{limits.TERM_GRACE_SECONDS:g}"],
+        ["/bin/sh", "-c", _SCRIPT, "cursor-backend", f"{limits.TERM_GRACE_SECONDS:g}"],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
@@ -33,10 +35,15 @@ def watched(group: int) -> Iterator[None]:
         cwd="/",
         env={},
         start_new_session=True,  # It must outlive a signal to our own group.
-    ) as watchdog:
-        _watchdogs.add(watchdog)
+    ) as shell:
+
+        def watch(group: int) -> None:
+            assert shell.stdin
+            shell.stdin.write(b"%d\n" % group)
+
+        _watchdogs.add(shell)
         try:
-            yield
+            yield watch
         finally:
-            _watchdogs.discard(watchdog)
-            watchdog.kill()
+            _watchdogs.discard(shell)
+            shell.kill()
