@@ -5,9 +5,8 @@ import sys
 
 from . import Json, Unsupported, login, models
 from .cli import Cli
-from .encoding import new_uuid
+from .encoding import indented, new_uuid
 from .options import Arguments, UsageError, find_command, parse
-from .quick import json
 from .settings import UserSettings
 
 # Lets the harness tell the fake from the real CLI, whatever it is wrapped in.
@@ -107,7 +106,7 @@ def _status(cli: Cli, options: Json) -> None:
         "hasRefreshToken": logged_in,
         **({"userInfo": user} if logged_in else {"message": line}),
     }
-    cli.out(json.dumps(status, indent=2))
+    cli.out(indented(status))
 
 
 def _about(cli: Cli, options: Json) -> None:
@@ -129,7 +128,7 @@ def _about(cli: Cli, options: Json) -> None:
         "lastRequestId": None,
     }
     if options.get("--format") == "json":
-        cli.out(json.dumps(facts, indent=2))
+        cli.out(indented(facts))
         return
     rows = {
         "CLI Version": facts["cliVersion"],

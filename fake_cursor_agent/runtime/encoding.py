@@ -29,6 +29,18 @@ def random_text(length: int, alphabet: str) -> str:
     return "".join(alphabet[byte % len(alphabet)] for byte in os.urandom(length))
 
 
+def indented(value: object, margin: str = "") -> str:
+    """As `JSON.stringify(value, null, 2)`."""
+    inner = margin + "  "
+    if value and isinstance(value, dict):
+        ends, rows = "{}", [f"{compact(key)}: {indented(value[key], inner)}" for key in value]
+    elif value and isinstance(value, list):
+        ends, rows = "[]", [indented(item, inner) for item in value]
+    else:
+        return compact(value)
+    return f"{ends[0]}\n{inner}" + f",\n{inner}".join(rows) + f"\n{margin}{ends[1]}"
+
+
 def object_at(value: object, *keys: str) -> Json:
     """What a peer sent under these keys, or nothing if that is not an object."""
     for key in keys:

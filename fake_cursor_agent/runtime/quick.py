@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from . import TYPE_CHECKING
 
-__all__ = ["compact", "json", "md5", "parse_json", "re", "signal"]
+__all__ = ["compact", "md5", "parse_json", "re", "signal"]
 
 
 class _OnFirstUse:

@@ -6,8 +6,8 @@ import os
 
 from . import Json
 from .cli import Cli
-from .encoding import compact, object_at, read_object, read_text, replace_file
-from .quick import json, parse_json
+from .encoding import compact, indented, object_at, read_object, read_text, replace_file
+from .quick import parse_json
 
 DEFAULTS: Json = {
     "version": 1,
@@ -48,7 +48,7 @@ class UserSettings:
         if model and model != self.model:
             self.values["model"] = {"modelId": model}
         if self.values != self._stored:
-            replace_file(self._path, json.dumps(self.values, indent=2) + "\n")
+            replace_file(self._path, indented(self.values) + "\n")
 
 
 def project_permissions(cli: Cli, workspace: str) -> Json | None:

@@ -56,7 +56,7 @@ def test_a_bad_script_or_version_writes_nothing(tmp_path):
 
 def test_a_turn_imports_little(cli):
     cli.steps({"think": "Let me look."}, {"read": "a.txt"}, {"say": "Done."})
-    cli.reply()  # The first turn writes the user's settings.
+    cli.write(".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\nBe brief.")
     command = [sys.executable, "-IS", "-X", "importtime", cli.fake.path, "-pf", "hi"]
     command += ["--output-format", "stream-json"]
     done = subprocess.run(command, env=cli.env, cwd=cli.workspace, capture_output=True, text=True)

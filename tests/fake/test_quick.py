@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fake_cursor_agent.runtime.encoding import is_uuid
+from fake_cursor_agent.runtime.encoding import indented, is_uuid
 from fake_cursor_agent.runtime.quick import compact, parse_json
 from fake_cursor_agent.runtime.turn import pieces
 
@@ -20,6 +20,7 @@ values = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(s
 @given(values)
 def test_json_is_written_and_read_as_the_json_module_does(value):
     assert compact(value) == json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    assert indented(value) == json.dumps(value, indent=2, ensure_ascii=False)
     assert parse_json(json.dumps(value, indent=1)) == value
 
 
