@@ -79,12 +79,8 @@ def recorded(fake: FakeCursorAgent, name: str, steps: list[Any]) -> Path:
 
 def short_turns(fake: FakeCursorAgent) -> None:
     bare = command(*TURN)
-    compare("A turn through the library", library_turn, "the fake alone", bare, 1.75, 51)
+    compare("A turn through the library", library_turn, "the fake alone", bare, 1.75, 101)
     compare("The same", library_turn, "cursor-cli", lambda: cursor_cli("hi", "auto"), 0.5)
-    (rules := Path("../ruled/.cursor/rules")).mkdir(parents=True)
-    (rules / "rule.mdc").write_text("---\nalwaysApply: true\n---\nBe brief.\n")
-    ruled = command(*TURN, "--workspace", "../ruled")
-    compare("The same", library_turn, "the fake alone, with a rule file to read", ruled, None, 51)
     sdk = partial(anyio.run, sdk_turn, fake.path)
     compare("The same over ACP", partial(library_turn, "acp"), SDK, sdk, 0.5)
 

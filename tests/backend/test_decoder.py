@@ -136,3 +136,15 @@ def test_a_line_is_refused_as_soon_as_it_passes_the_limit():
     assert [line for piece in (b"1234\n12", b"34") for line in lines.feed(piece)] == [b"1234"]
     with pytest.raises(TurnError, match="longer than"):
         lines.feed(b"5")
+
+
+def test_half_a_character_and_deep_nesting_cost_no_other_message(decode):
+    def nested(call_id, levels):
+        line = json.dumps(tool("started", call_id, args={"a": "HERE"}))
+        return line.replace('"HERE"', "[" * levels + "]" * levels).encode() + b"\n"
+
+    events, outcome = decode(delta("a\ud83d"), nested("b", 600), nested("c", 1015), result("a"))
+    assert outcome.ok and streamed(events).startswith("a\ud83d")
+    started = [event for event in events if isinstance(event, ToolStarted)]
+    assert started[0].id == "b"
+    assert all(json.dumps(event.arguments) for event in started)
