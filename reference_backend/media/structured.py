@@ -14,7 +14,8 @@ from .defaults import SCHEMA_BYTES
 
 _STRING = r'(?<!\\)"(?:[^"\\\n]|\\.)*+"'
 # Strings are passed over whole, since backticks and brackets inside one are data.
-_FENCED = re.compile(rf"{_STRING}|```[a-zA-Z]*((?:{_STRING}|[^`]|`(?!``))*+)(?:```)?")
+# The block's repeat is not possessive: Python 3.11.2, as on Debian 12, would overshoot its end.
+_FENCED = re.compile(rf'{_STRING}|```[a-zA-Z]*((?:{_STRING}|[^`"]++|"|`(?!``))*)(?:```)?')
 _BRACKET = re.compile(rf"{_STRING}|[][{{}}]")
 _SCALAR = rf"{_STRING}|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null"
 _BARE = re.compile(rf"(?m)^[ \t]*+(?:(?P<scalar>{_SCALAR})[ \t\r]*$|(?P<array>\[))|[\[{{]")
