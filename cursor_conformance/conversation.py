@@ -1,13 +1,11 @@
 """Plays a scenario's turns through a host's door, and records the transcript."""
 
-import os
 import time
 from collections.abc import Callable
 from itertools import pairwise, takewhile
 from typing import Any
 
 from fake_cursor_agent.calls import Call, Record, group_calls
-from fake_cursor_agent.runtime import call_log
 from fake_cursor_agent.runtime.encoding import now_ms
 from fake_cursor_agent.runtime.redaction import Redactor
 from fake_cursor_agent.usage_server import true_body
@@ -25,7 +23,7 @@ class Conversation:
     def __init__(self, scratch: Scratch, door: Door, redactor: Redactor) -> None:
         self._scratch = scratch
         self._fake = scratch.fake
-        self._log = scratch.fake.directory / call_log.FILE_NAME
+        self._fake.log.limit = LARGEST_LOG
         self._door = door
         self._redactor = redactor
         self._deadline = door.deadline
@@ -45,8 +43,6 @@ class Conversation:
             transcript.files_after = self._scratch.snapshot()
         finally:
             self._door.kill()
-            if self._log.stat().st_size > LARGEST_LOG:  # Stopping the fake reads its log.
-                os.truncate(self._log, LARGEST_LOG + 1)
             self._fake.stop()
         self._note("host-stderr", text=self._door.stderr())
         self._add_records()
@@ -153,9 +149,10 @@ class Conversation:
             raise PastLimit(f"the CLI wrote so much that the host passed the limit of {limits}")
 
     def _records(self) -> list[Record]:
-        if self._log.stat().st_size > LARGEST_LOG:
+        records = self._fake.records()
+        if self._fake.log.path.stat().st_size > LARGEST_LOG:
             raise PastLimit(f"the transcript is larger than the limit of {mib(LARGEST_LOG)}")
-        return self._fake.records()
+        return records
 
     def _is_at_rest(self) -> bool:
         """Each prompt has been answered, or the CLI is gone."""

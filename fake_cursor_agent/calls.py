@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -62,16 +63,16 @@ class LogReader:
     """Follows a log that is still being written, parsing each line once."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
+        # Nothing past this many bytes is read.
+        self.limit = sys.maxsize
         self._position = 0
         self._records: list[Record] = []
 
     def records(self) -> list[Record]:
-        with self._path.open("rb") as file:
+        with self.path.open("rb") as file:
             file.seek(self._position)
-            for line in file:
-                if not line.endswith(b"\n"):
-                    break
+            while (line := file.readline(self.limit - self._position)).endswith(b"\n"):
                 self._position += len(line)
                 try:
                     self._records.append(json.loads(line))

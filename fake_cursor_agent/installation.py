@@ -53,7 +53,7 @@ class FakeCursorAgent:
         log = self.directory / call_log.FILE_NAME
         log.write_bytes(b"")
         log.chmod(0o600)
-        self._log = LogReader(log)
+        self.log = LogReader(log)
 
     def _compile(self, script: Script) -> dict[str, Any]:
         own = self.directory / cli.SCRIPT_FILE
@@ -100,7 +100,7 @@ class FakeCursorAgent:
         replace_file(str(self.directory / name), json.dumps(data))
 
     def records(self) -> list[Record]:
-        return self._log.records()
+        return self.log.records()
 
     def calls(self) -> list[Call]:
         return group_calls(self.records())
