@@ -6,7 +6,7 @@ import os
 import re
 import ssl
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
@@ -55,17 +55,23 @@ def network_settings() -> dict[str, object]:
     return {}
 
 
-def remove_credentials(root: Path, credential: Credential) -> None:
-    """Deletes each file that holds the credential, or a token that the CLI got for it."""
-    files = list(_files(root))
+@contextmanager
+def removing_credentials(root: Path, credential: Credential) -> Iterator[None]:
+    """Deletes each file that still holds the credential, or a token that the CLI got for it.
+
+    The tokens are learned first, since the block may censor the files that give them away.
+    """
     secrets = {credential.value.encode()}
-    for path in files:
+    for path in _files(root):
         secrets.update(re.findall(STORED_TOKEN, _content(path)))
     forms = [re.escape(form) for secret in secrets for form in _forms(secret)]
     pattern = re.compile(b"|".join([TOKEN, *forms]))
-    for path in files:
-        if path.name == "auth.json" or pattern.search(_content(path)):
-            path.unlink()
+    try:
+        yield
+    finally:
+        for path in _files(root):
+            if path.name == "auth.json" or pattern.search(_content(path)):
+                path.unlink()
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -9,11 +9,12 @@ from fake_cursor_agent.interface import Redactor
 from ..inputs.scenarios import Scenario
 from ..judge.transcript import Transcript
 from ..reports.results import ERROR, NOT_EXERCISED, Key, Result, new_result
+from ..run.censor import Censor
 from ..run.runner import Runner
 from ..run.scratch import Scratch
 from . import blame, selection
 from .canary import TRIES, prove_guard
-from .credential import cli_variables, remove_credentials
+from .credential import cli_variables, removing_credentials
 from .guarded_scratch import Allowance, GuardedScratch
 from .scratch_cli import CliTrouble, scratch_cli
 
@@ -68,12 +69,14 @@ class RealRunner(Runner):
         return result, transcript
 
     def new_scratch(self, root: Path, scenario: Scenario, servers: ExitStack) -> Scratch:
-        if self.keep:
-            servers.callback(remove_credentials, root, self.allowance.credential)
         return GuardedScratch(root, scenario, servers, self.allowance, self.prove_guard)
 
     def new_redactor(self, env: dict[str, str]) -> Redactor:
         return Redactor(env | cli_variables(self.allowance.credential))
+
+    def censor_kept(self, scratch: Scratch, censor: Censor) -> None:
+        with removing_credentials(scratch.root, self.allowance.credential):
+            super().censor_kept(scratch, censor)
 
     def judge(self, scenario: Scenario, transcript: Transcript, result: Result) -> None:
         transcript.is_live = True

@@ -33,7 +33,7 @@ ENCODE = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 @dataclass(frozen=True)
 class Runner:
-    """Live mode overrides `new_scratch`, `new_redactor` and `judge`."""
+    """Live mode overrides `new_scratch`, `new_redactor`, `censor_kept` and `judge`."""
 
     host: Host
     # With none, no transcript is stored.
@@ -88,6 +88,9 @@ class Runner:
     def new_redactor(self, env: dict[str, str]) -> Redactor:
         return Redactor(env)
 
+    def censor_kept(self, scratch: Scratch, censor: Censor) -> None:
+        censor.folder(scratch.root, scratch.fake.log.path, scratch.fake.records())
+
     def judge(self, scenario: Scenario, transcript: Transcript, result: Result) -> None:
         result["status"], result["findings"], reason = judge(scenario, transcript)
         if reason:
@@ -130,10 +133,10 @@ class Runner:
             return None
         finally:
             if self.keep:
-                censor.folder(scratch.root, scratch.fake.log.path, scratch.fake.records())
+                self.censor_kept(scratch, censor)
         check_machine(scratch.root)  # The disk may have filled meanwhile.
         self.judge(scratch.scenario, transcript, result)
-        if result["findings"] and not scratch.fake.records():
+        if result["findings"] and not any("call" in record for record in records):
             check_fake(scratch.fake.path, door.env)
         for finding in result["findings"]:
             finding["message"] = shortened(fit_to_show(finding["message"]))

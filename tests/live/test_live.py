@@ -362,21 +362,21 @@ def test_each_call_has_the_users_network_and_no_update(laptop, knows_the_flag):
     assert first and set(later) == {knows_the_flag}
 
 
-def test_a_kept_folder_has_no_credential_in_any_file(laptop):
-    key, token = "own-key/4f9Xq2+Zt81", "opaque-7Hq2LmZ0"
+@pytest.mark.parametrize("token", ["opaque-7Hq2LmZ0", "eyJhbGciOiJI.eyJzdWIiOiIx.7Hq2LmZ0"])
+def test_a_kept_folder_has_no_credential_in_any_file(laptop, token):
+    key = "own-key/4f9Xq2+Zt81"
     cli = laptop.wrapper(f"""mkdir -p ~/cache; cd ~/cache
         echo "$CURSOR_API_KEY" >plain; touch kept; echo "x$CURSOR_API_KEY" | base64 >encoded
         echo '{{"accessToken": "{token}"}}' >session; printf '\\0\\377{token}' >binary
-        ln -sf "/$CURSOR_API_KEY" link; cd "$OLDPWD" """)
+        echo {token} | base64 >encoded-token; ln -sf "/$CURSOR_API_KEY" link; cd "$OLDPWD" """)
     (scratch := laptop.root / "scratch").mkdir()
     env = {"CURSOR_API_KEY": key, "TMPDIR": str(scratch)}
     assert (
         laptop.live(laptop.host(*BARE), cli, "--only=turn/fresh", "--keep", env=env).returncode == 0
     )
     [kept] = scratch.iterdir()
-    assert {path.name for path in (kept / "home/cache").iterdir()} - {"plain", "session"} == {
-        "kept"
-    }
+    censored = {"plain", "session"} | ({"binary"} if token.startswith("eyJ") else set())
+    assert {path.name for path in (kept / "home/cache").iterdir()} - censored == {"kept"}
     stored = b"".join(path.read_bytes() for path in kept.rglob("*") if path.is_file())
     assert not any(secret.encode() in stored for secret in (key, token))
     assert base64.b64encode(f"x{key}".encode()[:18]) not in stored
