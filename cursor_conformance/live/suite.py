@@ -40,8 +40,9 @@ class LiveSuite(Suite):
             raise CliTrouble(
                 f"--model needs a host with the feature 'model', and one of these ids: {offered}"
             )
-        self._model = (options.model or "auto") if "model" in self.host.features else None
-        self._allowance = Allowance(self._cli, self._credential, options.max_turns or DEFAULT_CAP)
+        cap, model = options.max_turns or DEFAULT_CAP, options.model or "auto"
+        self._allowance = Allowance(self._cli, self._credential, cap, model, options.report_dir)
+        self._model = model if "model" in self.host.features else None
         self.runner: RealRunner = RealRunner(
             self.host,
             options.report_dir,
@@ -115,7 +116,7 @@ class LiveSuite(Suite):
         if isinstance(case.scenario, DocumentError) or case.id in (TERMINAL, USAGE):
             return ""
         reason = self.runner.why_not_applicable(case.scenario, case.transport)
-        return reason or selection.why_not_live(case.scenario, {"auto", self._model or "auto"})
+        return reason or selection.why_not_live(case.scenario, {"auto", self._allowance.model})
 
     def run(self, case: Case) -> Result:
         if isinstance(case.scenario, DocumentError):
@@ -129,7 +130,7 @@ class LiveSuite(Suite):
         if case.id == USAGE:
             return cli_checks.pinned_usage(self._cli, self._credential, case.transport)
         for transport in self._transports:
-            self.runner.prove_guard(transport)
+            self._allowance.prove_guard(transport)
         if case.id == TERMINAL:
             return cli_checks.under_a_terminal(self.runner, case.scenario, TURN_SECONDS)
         if case.id == OWNED:

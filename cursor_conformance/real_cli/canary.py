@@ -10,7 +10,6 @@ from ..judge.attempts import at, json_objects, service_error
 from .acp_client import HELLO, connect
 from .blame import account_refusal
 from .scratch_cli import CliTrouble, Place, ScratchCli, scrubbed
-from .tool_calls import Ledger
 
 TRIES = 3
 FILE = "guard-canary.txt"
@@ -34,8 +33,11 @@ def prove_guard(
     model: str,
     spend: Callable[[], None] = lambda: None,
     transcript: Path | None = None,
-) -> Ledger:
-    """Raises `CliTrouble` unless the hook was asked, and was obeyed."""
+) -> bool:
+    """Gives whether the CLI also runs a hook at the start of a chat.
+
+    Raises `CliTrouble` unless the hook was asked about the read, and was obeyed.
+    """
     for _ in range(TRIES):
         spend()
         place = cli.place(signed_in=True, denies_all=True)
@@ -51,7 +53,7 @@ def prove_guard(
             reason = "the model read a file that it denies"
             break
         if place.ledger.kinds():
-            return place.ledger
+            return place.ledger.chats() > 0
         reason = f"the CLI could not do a turn: {failure}" if failure else NO_HOOK
     raise CliTrouble(f"the guard could not be proven over {transport}: {reason}")
 

@@ -9,7 +9,6 @@ import os
 import socketserver
 import tempfile
 import threading
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,11 +22,11 @@ from ..run.processes import MARK_VARIABLE, kill_marked
 from ..run.scratch import Scratch
 from . import guard, pass_through
 from .acp_relay import INJECTED_STEPS
-from .canary import guard_lost
+from .canary import guard_lost, prove_guard
 from .credential import Credential, cli_variables
 from .deny_rules import PROJECT_FILE, USER_FILE, SettingsFiles, user_settings
 from .finding import RealCli
-from .scratch_cli import CliTrouble
+from .scratch_cli import CliTrouble, scratch_cli
 from .tool_calls import Ledger, ToolCall
 
 Answer = dict[str, Any]
@@ -40,11 +39,12 @@ class Allowance:
     cli: RealCli
     credential: Credential
     cap: int
+    # The model of the canary turns, and the run's folder, in which their output is kept.
+    model: str
+    report_dir: Path | None = None
     spent: int = 0
-    # The transports on which the guard has been seen to hold.
-    proven: set[str] = field(default_factory=set)
-    # Whether the canary showed that this CLI runs a hook at the start of a chat in print mode.
-    announces_chats: bool = False
+    # The transports on which the guard has held, each with whether a new chat ran a hook there.
+    proven: dict[str, bool] = field(default_factory=dict)
     # Why no more turns are taken.
     stopped: str = ""
 
@@ -56,6 +56,17 @@ class Allowance:
             raise CliTrouble(f"it reached its cap of {self.cap} turns")
         self.spent += 1
 
+    def prove_guard(self, transport: str) -> None:
+        """Once for each transport. Stops the run if it cannot."""
+        if self.stopped or transport in self.proven:
+            return
+        path = self.report_dir and self.report_dir / f"transcripts/guard/canary.{transport}.jsonl"
+        try:
+            with scratch_cli(self.cli.command, self.credential) as cli:
+                self.proven[transport] = prove_guard(cli, transport, self.model, self.spend, path)
+        except (CliTrouble, OSError) as error:
+            self.stop(str(error))
+
 
 class PassThroughInstallation(FakeCursorAgent):
     entry = pass_through.__name__
@@ -65,17 +76,11 @@ class GuardedScratch(Scratch):
     installation = PassThroughInstallation
 
     def __init__(
-        self,
-        root: Path,
-        scenario: Scenario,
-        servers: ExitStack,
-        allowance: Allowance,
-        prove_guard: Callable[[str], None],
+        self, root: Path, scenario: Scenario, servers: ExitStack, allowance: Allowance
     ) -> None:
         super().__init__(root, scenario, None, servers)
         self.ledger = Ledger(self.fake.directory / "ledger")
         self._allowance = allowance
-        self._prove_guard = prove_guard
         self._injected: list[Any] = []
         self._transport = "acp"  # Only there can a call come before any turn.
         self._settings = SettingsFiles(root)
@@ -164,13 +169,13 @@ class GuardedScratch(Scratch):
 
     def start_turn(self, transport: str) -> Answer:
         self._transport = transport
-        self._prove_guard(transport)  # A host may use another transport than it declares.
+        self._allowance.prove_guard(transport)  # A host may use one that it does not declare.
         if not self._allowance.stopped:
             self._allowance.spend()
         return {"injected": self._injected, "chats": self.ledger.chats()}
 
     def check_chat(self, chats_before: int) -> Answer:
-        if self._allowance.announces_chats and self.ledger.chats() == chats_before:
+        if self._allowance.proven.get("print") and self.ledger.chats() == chats_before:
             self._lose_guard("the CLI took a turn without its hooks")
         return {}
 

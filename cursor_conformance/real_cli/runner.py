@@ -13,10 +13,9 @@ from ..run.censor import Censor
 from ..run.runner import Runner
 from ..run.scratch import Scratch
 from . import blame, selection
-from .canary import TRIES, prove_guard
+from .canary import TRIES
 from .credential import cli_variables, removing_credentials
 from .guarded_scratch import Allowance, GuardedScratch
-from .scratch_cli import CliTrouble, scratch_cli
 
 
 def unplayed(key: Key, scenario: Scenario, status: str, reason: str) -> Result:
@@ -33,26 +32,12 @@ class RealRunner(Runner):
     # For the turns that name none, if the host takes a model.
     model: str | None = None
 
-    def prove_guard(self, transport: str) -> None:
-        """Once for each transport. Stops the run if it cannot."""
-        allowance = self.allowance
-        if allowance.stopped or transport in allowance.proven:
-            return
-        path = self.report_dir and self.report_dir / f"transcripts/guard/canary.{transport}.jsonl"
-        try:
-            with scratch_cli(allowance.cli.command, allowance.credential) as cli:
-                ledger = prove_guard(cli, transport, self.model or "auto", allowance.spend, path)
-                allowance.announces_chats |= transport == "print" and ledger.chats() > 0
-            allowance.proven.add(transport)
-        except (CliTrouble, OSError) as error:
-            allowance.stop(str(error))
-
     def run(
         self, name: str, scenario: Scenario, transport: str, deadline: float
     ) -> tuple[Result, Transcript | None]:
         scenario = selection.for_a_real_model(scenario, self.model)
         if not self.why_not_applicable(scenario, transport):
-            self.prove_guard(transport)
+            self.allowance.prove_guard(transport)
         if self.allowance.stopped:
             return unplayed((name, transport), scenario, ERROR, self.allowance.stopped), None
         for _ in range(TRIES):
@@ -69,7 +54,7 @@ class RealRunner(Runner):
         return result, transcript
 
     def new_scratch(self, root: Path, scenario: Scenario, servers: ExitStack) -> Scratch:
-        return GuardedScratch(root, scenario, servers, self.allowance, self.prove_guard)
+        return GuardedScratch(root, scenario, servers, self.allowance)
 
     def new_redactor(self, env: dict[str, str]) -> Redactor:
         return Redactor(env | cli_variables(self.allowance.credential))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,6 @@ json_option = click.option("--json", "json_file", type=FILE, help="Write the cha
 markdown_option = click.option(
     "--markdown", "markdown_file", type=FILE, help="Write the changes as Markdown."
 )
-tell = partial(click.echo, err=True)
 
 
 def _check_outputs(outputs: list[Path | None], inputs: list[str]) -> None:
@@ -76,13 +74,13 @@ def record(out: Path, cli: Path | None, no_login: bool, model: str | None) -> No
         earlier = store.replaceable(out)
         found = find_cli(cli)
         store.refuse_loss(earlier, out, real=found.is_real, logged_in=not no_login)
-        recorded = record_cli(found, tell, logs_in=not no_login, earlier=earlier, model=model)
-        if recorded.trouble:
-            raise WrongUse(f"nothing was recorded: {recorded.trouble}")
-        store.write(out, recording := recorded.recording)
+        recording, remarks = record_cli(found, logs_in=not no_login, earlier=earlier, model=model)
+        if remarks.trouble:
+            raise WrongUse(f"nothing was recorded: {remarks.trouble}")
+        store.write(out, recording)
         click.echo(printable(f"Wrote {out}: {views.origin(recording)}"))
         click.echo(views.inheritance(recording))
-        for line in views.weaknesses(recording, recorded.remarks):
+        for line in views.weaknesses(recording, remarks):
             click.echo(line)
 
 
@@ -159,7 +157,7 @@ def gate(
     from .host_run import HostRun
     from .loading import load_recordings
     from .lost_sight import for_gate
-    from .recorder import record_cli
+    from .recorder import record_cli, tell
     from .views import Report
     from .waivers import Waivers
 
@@ -177,16 +175,15 @@ def gate(
             store.refuse_loss(replaced, out, real=found.is_real, logged_in=not no_login)
         if host_run and not no_login:
             tell(f"Your host adds {host_run.turns} to the number of turns below.")
-        recorded = record_cli(found, tell, logs_in=not no_login, earlier=before, model=model)
-        after, remarks = recorded
-        if out and recorded.trouble:
-            tell(printable(f"{out} is not written, since this CLI could not be recorded in full."))
+        after, remarks = record_cli(found, logs_in=not no_login, earlier=before, model=model)
+        if out and remarks.trouble:
+            tell(f"{out} is not written, since this CLI could not be recorded in full.")
         elif out:
             store.write(out, after)
         compared = compare(before, after)
         changes = for_gate(compared, before, after, remarks)
-        if host_run and not no_login and not recorded.trouble:
-            changes += host_run.on_new_cli(found, model)
+        if host_run and not no_login and not remarks.trouble:
+            changes += host_run.on_new_cli(found, model, remarks.proven)
         report = Report(before, after, waivers.apply(changes, compared) if waivers else changes)
         if host_run and any(change.level != UNOBSERVED for change in report.changes):
             tell("Running the suite on the baseline, to see what the host uses.")

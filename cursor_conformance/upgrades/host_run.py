@@ -39,14 +39,16 @@ class HostRun:
         self._trials = {each: _trial(suite, each) for each in suite.host.transports}
         self.turns = sum(len(for_each_reply(self.host, each)) for each in self._trials.values())
 
-    def on_new_cli(self, cli: RealCli, model: str | None) -> Iterator[Change]:
-        """After a recording, which has proved the guard."""
+    def on_new_cli(
+        self, cli: RealCli, model: str | None, proven: dict[str, bool]
+    ) -> Iterator[Change]:
+        """The guard is proved first wherever the recording has not `proven` it."""
         host = replace(self.host, default_model=model or self.host.default_model)
-        chosen = (model or "auto") if "model" in host.features else None
         seconds = host.deadline or cli.turn_seconds
         for transport, scenario in self._trials.items():
             # A host may try a turn again by itself.
-            allowance = Allowance(cli, find_credential(), 2 * TRIES, proven={transport})
+            allowance = Allowance(cli, find_credential(), 2 * TRIES, model or "auto", proven=proven)
+            chosen = allowance.model if "model" in host.features else None
             runner = RealRunner(host, None, None, False, allowance, chosen)
             result, _ = runner.run("host", scenario, transport, seconds)
             if re.search(ACCOUNT_TROUBLE, allowance.stopped):

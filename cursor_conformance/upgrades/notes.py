@@ -28,6 +28,13 @@ class Remarks:
     # The parts of the CLI that could not be seen in full, and those of them that stopped short.
     lost: dict[Use, str] = field(default_factory=dict)
     failed: list[Use] = field(default_factory=list)
+    # What `prove_guard` gave on each transport where the guard held.
+    proven: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def trouble(self) -> str:
+        """Why the recording is not fit to be a baseline, if it is not."""
+        return "; ".join(self.lost[part] for part in self.failed)
 
 
 @dataclass

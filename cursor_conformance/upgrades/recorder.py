@@ -2,13 +2,13 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import asdict
-from typing import NamedTuple
 
-from fake_cursor_agent.interface import FakeCursorAgent, load_profile, versions
+import click
+
+from fake_cursor_agent.interface import FakeCursorAgent, load_profile, versions, with_texts
 
 from ..errors import WrongUse
 from ..judge.attempts import Json
@@ -26,27 +26,19 @@ from .turns.plan import PLAYS, REHEARSAL, TURNS
 from .turns.retrying import Player
 from .uses import ACP, ANY, PRINT, Use
 
-Tell = Callable[[str], None]
-
 MADE_UP_LOGIN = Credential("CURSOR_API_KEY", "not-a-real-key", "a made-up key")
 AUTO = "auto"
 
 
-class Recorded(NamedTuple):
-    recording: Json
-    remarks: Remarks
-
-    @property
-    def trouble(self) -> str:
-        """Why it is not fit to be a baseline, if it is not."""
-        return "; ".join(self.remarks.lost[part] for part in self.remarks.failed)
+def tell(progress: str) -> None:
+    click.echo(printable(progress), err=True)
 
 
 def record_cli(
-    cli: RealCli, tell: Tell, *, logs_in: bool, earlier: Json | None, model: str | None
-) -> Recorded:
+    cli: RealCli, *, logs_in: bool, earlier: Json | None, model: str | None
+) -> tuple[Json, Remarks]:
     """Records the user's CLI. Flags and commands of an `earlier` recording are looked for too."""
-    tell(printable(f"Recording {'' if cli.is_real else 'the fake as '}{cli.version} at {cli.path}"))
+    tell(f"Recording {'' if cli.is_real else 'the fake as '}{cli.version} at {cli.path}")
     notes = Notes()
     if not logs_in:
         tell("With no login, this spends nothing.")
@@ -61,7 +53,7 @@ def record_cli(
         f"A scenario in which the model skips a step is tried up to {TRIES} times, and up to 2 "
         "more turns are spent if the CLI accepts an untrusted workspace or other settings."
     )
-    tell(printable(warning if cli.is_real else f"The fake costs nothing. A real CLI {cost}"))
+    tell(warning if cli.is_real else f"The fake costs nothing. A real CLI {cost}")
     try:
         if (usage := account.usage_reply(cli, credential)) is None:
             notes.lose(uses.USAGE, "the fake has no usage endpoint; set CURSOR_API_ENDPOINT")
@@ -70,7 +62,7 @@ def record_cli(
             notes.shapes.add(uses.USAGE.fact("reply"), usage)
     except CliTrouble as error:
         notes.lose(uses.USAGE, str(error))
-        tell(printable(f"Usage is not observed: {scrubbed(str(error), credential)}"))
+        tell(f"Usage is not observed: {scrubbed(str(error), credential)}")
     return _record(cli, credential, notes, earlier, model)
 
 
@@ -79,7 +71,7 @@ def record_profiles(names: list[str]) -> list[Json]:
 
     def play(name: str, fake: FakeCursorAgent) -> Json:
         profile = load_profile(name)
-        return _record(find_cli(fake.path), MADE_UP_LOGIN, Notes(), profile, None).recording
+        return _record(find_cli(fake.path), MADE_UP_LOGIN, Notes(), profile, None)[0]
 
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
         # All before any starts: a file that is open during another thread's fork cannot be run.
@@ -89,7 +81,7 @@ def record_profiles(names: list[str]) -> list[Json]:
 
 def _record(
     cli: RealCli, login: Credential | None, notes: Notes, earlier: Json | None, model: str | None
-) -> Recorded:
+) -> tuple[Json, Remarks]:
     try:
         with (
             scratch_cli(cli.command, login, cli.turn_seconds) as probed,
@@ -103,10 +95,11 @@ def _record(
     profile = notes.profile(
         cli.version, load_profile(nearest), is_real=cli.is_real, is_logged_in=bool(login)
     )
-    profile, said = scrubbed([profile, asdict(notes.remarks)], login, probed.root)
-    failed = list(map(Use, said.pop("failed")))
-    texts = {name: {k: cut(v, LONGEST_MESSAGE) for k, v in said[name].items()} for name in said}
-    return Recorded(profile, Remarks(**texts, failed=failed))
+    said = notes.remarks
+    profile, *texts = scrubbed([profile, said.broken, said.skipped, said.lost], login, probed.root)
+    texts = with_texts(texts, lambda text: cut(text, LONGEST_MESSAGE))
+    said.broken, said.skipped, said.lost = texts
+    return profile, said
 
 
 @contextmanager
@@ -123,11 +116,11 @@ def _watching(part: Use, cli: ScratchCli, notes: Notes) -> Iterator[None]:
         notes.remarks.failed.append(part)
 
 
-def _prove_guard(found: RealCli, cli: ScratchCli, transport: Use, model: str) -> None:
+def _prove_guard(found: RealCli, cli: ScratchCli, notes: Notes, transport: Use, model: str) -> None:
     try:
         if cli.credential is not MADE_UP_LOGIN:  # That one plays only a script.
             check_machine(cli.root)
-            prove_guard(cli, transport, model)
+            notes.remarks.proven[transport] = prove_guard(cli, transport, model)
     except UnfitMachine as error:  # Or the CLI would be blamed for it.
         raise WrongUse(str(error)) from None
     except CliTrouble as error:
@@ -157,14 +150,14 @@ def _probe(found: RealCli, cli: ScratchCli, notes: Notes, known: Json, model: st
     cheap = [each for each in listed if each.startswith("composer")]
     player = Player(cli, notes, [first, *cheap[: not model]])
     with _watching(PRINT, cli, notes):
-        _prove_guard(found, cli, PRINT, first)
+        _prove_guard(found, cli, notes, PRINT, first)
         probe_refusals(cli, notes, first)
         player.play_all(PRINT, PLAYS)
     if speaks_acp:
         with _watching(ACP, cli, notes):
             others = [each for each in (AUTO, *cheap, *listed) if each in listed and each != first]
             acp.probe_models(cli, notes, first, next(iter(others), first))
-            _prove_guard(found, cli, ACP, first)
+            _prove_guard(found, cli, notes, ACP, first)
             player.play_all(ACP, PLAYS)
 
 

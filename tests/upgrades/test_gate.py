@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from cursor_conformance.inputs.hosts import REFERENCE_HOST
+from defects.hosts import HOSTS
 from fake_cursor_agent.profiles import load_profile
 
 HOST = ["cursor-agent", "-p", "--trust", "--model", "composer-2.5", "--", "{prompt}"]
@@ -110,6 +111,27 @@ print([event["session_id"] for event in events] and events[-1]["result"])
     done = user.compare("gate", "--baseline", baseline, *argv)
     assert (done.returncode, breaking(done)) == (1, {"the host over print: does a turn": True})
     assert "KeyError" in done.stdout and done.levels["stream-json: forecast"] == "additive"
+
+
+@pytest.mark.parametrize(
+    ("transport", "change", "cause"),
+    [
+        # The recording finds no `acp` command, so it takes no turn there.
+        ("acp", '*"acp --help") set -- --help;; *acp) HOME=$HOME/other;;', "did not see"),
+        ("print", '*"about to do"*) HOME=$HOME/other;;', "a turn without its hooks"),
+    ],
+    ids=["unproven", "lost"],
+)
+def test_the_hosts_turn_is_guarded_as_in_a_live_run(user, baseline, transport, change, cause):
+    fake = user.fake("cli")
+    cli = user.wrapper("hookless", f'case "$*" in {change} esac\nexec {fake.path} "$@"')
+    argv = ["--baseline", baseline, "--cli", cli, *host(user, HOST)]
+    if transport == "acp":
+        HOSTS["acp"].build(user.folder, name="mine", features=[])
+    done = user.compare("gate", *argv)
+    assert breaking(done)[f"the host over {transport}: does a turn"] and cause in done.stdout
+    over_acp = [turn["prompt"] for turn in fake.turns() if turn["format"] == "acp"]
+    assert not any("about to do" in prompt for prompt in over_acp)
 
 
 def test_a_cli_whose_turns_crash_has_a_summary_and_is_not_kept(user, baseline):
