@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import os
-
 from . import TYPE_CHECKING, Json, new_uuid
 from .chats import Chat
 from .cli import Cli
 from .hooks import Hook, load_hooks
 from .login import Credential, email
-from .options import is_forced, starting_mode
+from .options import starting_mode
 from .permissions import Permissions
 from .rule_files import RuleFiles
-from .settings import (
-    UserSettings,
-    plugin_folders,
-    sandbox_policy,
-    server_name,
-    with_claude_permissions,
-)
+from .settings import plugin_folders, server_name
 
 if TYPE_CHECKING:
     from .mcp.client import Server
@@ -42,31 +34,8 @@ class Session:
         self.chat = chat
         self.model = "auto"
         self.mode = starting_mode(options)
-        self.is_forced = is_forced(options)
-        self.is_sandboxed = False
+        self.wants_sandbox = False
         self.servers: dict[str, Server] = {}
-
-    def configure(self, settings: UserSettings, project_permissions: Json | None) -> None:
-        cli, approval = self.cli, settings.values["approvalMode"]
-        rules = project_permissions or settings.values["permissions"]
-        may_run_everything = cli.script.get("team_policy") != "no-force"
-        self.permissions = permissions = Permissions(
-            rules if self.over_acp else with_claude_permissions(rules, self.workspace),
-            self.workspace,
-            force=self.is_forced or (approval == "unrestricted" and may_run_everything),
-            read_only=self.mode != "agent",
-        )
-        permissions.writes_markdown = self.mode == "plan" and cli.quirk("plan-writes-markdown")
-        sandbox = sandbox_policy(cli, self.workspace)
-        permissions.reads_outside = sandbox.get("readBoundary") != "workspace"
-        self.is_sandboxed &= sandbox.get("type") != "insecure_none"
-        if os.path.isfile(ignore_file := os.path.join(self.workspace, ".cursorignore")):
-            from .ignore_file import IgnoreFile
-
-            permissions.is_hidden = IgnoreFile(ignore_file).hides
-        permissions.auto_reviews = "--auto-review" in self.options or (
-            approval == "auto-review" and "--auto-review" in cli.profile["options"]
-        )
 
     def begin_turn(self, prompt: str, credential: Credential, **details: object) -> None:
         """Takes in the rules and hooks as they are now, and logs the turn."""

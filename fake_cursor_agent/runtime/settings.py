@@ -45,7 +45,7 @@ class UserSettings:
 
     def allow(self, rule: str) -> None:
         rules = self.values["permissions"]
-        self.values["permissions"] = rules | {"allow": [*rules.get("allow", ()), rule]}
+        self.values["permissions"] = rules | {"allow": [*listed_rules(rules, "allow"), rule]}
         self.save(None)
 
     def save(self, model: str | None) -> None:
@@ -66,16 +66,16 @@ def project_permissions(cli: Cli, options: Json, workspace: str) -> Json | None:
     return next(filter(None, reversed(layers)), None)
 
 
-def with_claude_permissions(rules: Json, workspace: str) -> Json:
-    """The rules of the project's `.claude/settings.json` are added, and replace nothing."""
+def listed_rules(permissions: Json, side: str) -> list[str]:
+    """Only a project's `cli.json` is checked, so any other file may hold anything here."""
+    rules = permissions.get(side)
+    return list(map(str, rules)) if isinstance(rules, list) else []
+
+
+def claude_rules(workspace: str, side: str) -> list[str]:
+    """Those of the project's `.claude/settings.json`. They are added, and replace nothing."""
     added = object_at(optional_object(f"{workspace}/.claude/settings.json"), "permissions")
-    return {
-        side: [
-            *_listed(rules, side),
-            *(str(rule).replace("Bash(", "Shell(", 1) for rule in _listed(added, side)),
-        ]
-        for side in ("allow", "deny")
-    }
+    return [rule.replace("Bash(", "Shell(", 1) for rule in listed_rules(added, side)]
 
 
 def sandbox_policy(cli: Cli, workspace: str) -> Json:
@@ -104,10 +104,6 @@ def server_name(folder: str, server: str) -> str:
 
 def _has_manifest(folder: str) -> bool:
     return any(optional_object(f"{folder}/{name}").get("name") for name in MANIFESTS)
-
-
-def _listed(rules: Json, side: str) -> list[object]:
-    return rules[side] if isinstance(rules.get(side), list) else []
 
 
 def _project_file(cli: Cli, path: str) -> Json | None:

@@ -66,12 +66,15 @@ def test_permission(cli, acp, answer, expected):
     assert client.updates("tool_call_update")[-1]["status"] == "completed"
 
 
-def test_allow_always_is_saved_for_the_user(cli, acp):
+@pytest.mark.parametrize("allowed", [[], None, 1, "Shell(ls)"])
+def test_allow_always_is_saved_for_the_user(cli, acp, allowed):
+    cli.write("~/.cursor/cli-config.json", {"version": 1, "permissions": {"allow": allowed}})
     cli.steps(SHELL, SHELL)
     client = acp(lambda request: outcome("selected", optionId="allow-always")).begin()
     client.prompt()
     assert len(client.requests) == 1
-    assert "Shell(cat)" in (cli.home / ".cursor/cli-config.json").read_text()
+    saved = json.loads((cli.home / ".cursor/cli-config.json").read_text())
+    assert saved["permissions"]["allow"] == ["Shell(cat)"]
 
 
 @pytest.mark.parametrize(("version", "asks"), [("2026.11", 0), ("2026.08", 1)])

@@ -170,7 +170,6 @@ class Agent:
         chat = Chat(self._store, chat_id, {"schemaVersion": 1})
         chat.meta["cwd"] = workspace
         session = Session(self._cli, self._options, workspace, chat, over_acp=True)
-        session.is_forced &= not self._cli.quirk("acp-force-still-asks")
         offered = params["mcpServers"] if self._cli.quirk("acp-takes-mcp-servers") else []
         session.servers = start_servers(session, {s["name"]: as_entry(s) for s in offered})
         if earlier := self._sessions.get(chat_id):

@@ -5,6 +5,7 @@ import threading
 from .. import Json
 from ..images import text_in_base64
 from ..login import Credential
+from ..permissions import Permissions
 from ..session import Session
 from ..settings import UserSettings, project_permissions
 from ..turn import Turn, pick_turn
@@ -33,7 +34,7 @@ class Prompts:
                 earlier.join()
             cli, workspace = self.session.cli, self.session.workspace
             project = project_permissions(cli, self.session.options, workspace)
-            self.session.configure(UserSettings(cli), project)
+            self.session.permissions = Permissions(self.session, UserSettings(cli), project)
             self.session.begin_turn(prompt, credential, format="acp", request=request)
             if not self.session.chat.turns:
                 title = self.session.chat.meta["title"] = " ".join(prompt[:200].split()[:4])

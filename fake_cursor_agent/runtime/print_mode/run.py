@@ -11,6 +11,7 @@ from ..hooks import opening_context
 from ..images import look_at
 from ..mcp.servers import start_servers
 from ..options import Arguments, is_forced
+from ..permissions import Permissions
 from ..session import Session
 from ..settings import UserSettings, project_permissions
 from ..turn import OPENERS, Turn, pick_turn
@@ -39,17 +40,17 @@ def run_print(cli: Cli, arguments: Arguments) -> None:
     if cli.quirk("model-before-trust"):
         models.display_name(cli, model)
     workspace = _trusted_workspace(cli, options)
-    permissions = project_permissions(cli, options, workspace)
+    project = project_permissions(cli, options, workspace)
     model_name = models.display_name(cli, model)
     sandbox = options.get("--sandbox", settings.values["sandbox"].get("mode")) == "enabled"
     if sandbox and cli.script.get("sandbox") == "unavailable":
         raise cli.refusal("no-sandbox")
     prompt = _prompt(cli, arguments.operands)
     session = Session(cli, options, workspace, _chat(cli, options, workspace))
-    session.model, session.is_sandboxed = model, sandbox
+    session.model, session.wants_sandbox = model, sandbox
     session.chat.save_meta()
     settings.save(options.get("--model"))
-    session.configure(settings, permissions)
+    session.permissions = Permissions(session, settings, project)
     session.begin_turn(prompt, credential, format=output_format)
     scripted = pick_turn(cli, prompt)
     wire = PrintWire(session, output_format, "--stream-partial-output" in options)

@@ -24,7 +24,7 @@ class Call(ToolCall):
     def __init__(self, turn: Turn, step: str, args: Json) -> None:
         super().__init__(turn, step, args)
         self._line = CommandLine(args["command"])
-        self.is_sandboxed = self.session.is_sandboxed and not args.get("outside_sandbox")
+        self.is_sandboxed = self.session.permissions.sandboxes and not args.get("outside_sandbox")
         if args.get("still_running"):
             self.args.setdefault("shell_id", 100000 + int.from_bytes(os.urandom(2), "big"))
 
