@@ -23,7 +23,7 @@ MODULES = {
     *("__future__", "base64", "binascii", "collections.abc", "contextlib", "difflib", "fnmatch"),
     *("hashlib", "http.client", "importlib", "json", "os", "pathlib", "pwd", "re"),
     *("signal", "stat", "subprocess", "sys", "textwrap", "threading", "time", "typing"),
-    *("site", "urllib.parse", "ctypes", "functools", "itertools", "queue", "socket"),
+    *("site", "urllib.parse", "ctypes", "functools", "itertools", "queue", "socket", "io"),
 }
 
 

@@ -121,9 +121,9 @@ class Server:
 
     # A link calls these.
 
-    def receive(self, text: bytes) -> None:
+    def receive(self, text: str) -> None:
         """Whatever is not JSON-RPC is passed over, such as a banner on stdout."""
-        value = parsed(text.decode("utf-8-sig", "replace"))
+        value = parsed(text.removeprefix("\ufeff"))
         for message in map(object_at, value if isinstance(value, list) else [value]):
             if "method" in message and "id" in message:
                 unknown = {"error": {"code": NO_SUCH_METHOD, "message": "Method not found"}}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import socket
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse
+from io import TextIOWrapper
 from threading import Event, Thread
 from urllib.parse import urljoin, urlsplit
 
@@ -31,37 +31,26 @@ class EventStream:
         self.last_id = ""
         self.retry_ms = 1000
 
-    def read(self, response: HTTPResponse) -> Iterator[tuple[bytes, bytes]]:
-        """The kind and the data of each event."""
-        kind, data = b"", list[bytes]()
-        for line in _lines(response):
-            field, _, value = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
-            value = value.removeprefix(b" ")
-            if not line:
-                if data:
-                    yield kind or b"message", b"\n".join(data)
-                kind, data = b"", []
-            elif field == b"data":
-                data.append(value)
-            elif field == b"event":
-                kind = value
-            elif field == b"id":
-                self.last_id = value.decode("latin-1")
-            elif field == b"retry" and value.isdigit():
-                self.retry_ms = int(value[:9])
-
-
-def _lines(response: HTTPResponse) -> Iterator[bytes]:
-    """A line ends in CR, LF or both, and the two may come apart."""
-    unended, follows_cr = bytearray(), False
-    with suppress(OSError, HTTPException):
-        while len(unended) < LARGEST_INPUT and (chunk := response.read1(1 << 16)):
-            *ended, rest = re.split(rb"\r\n?|\n", chunk.removeprefix(b"\n" * follows_cr))
-            follows_cr = chunk.endswith(b"\r")
-            for part in ended:
-                yield bytes(unended + part)
-                unended.clear()
-            unended += rest
+    def read(self, response: HTTPResponse) -> Iterator[tuple[str, str]]:
+        """The kind and the data of each event. A line may end in CR, LF or both."""
+        text = TextIOWrapper(response, "utf-8-sig", "replace")
+        kind, data = "", list[str]()
+        with suppress(OSError, HTTPException):
+            while (line := text.readline(LARGEST_INPUT)).endswith("\n"):
+                field, _, value = line[:-1].partition(":")
+                value = value.removeprefix(" ")
+                if line == "\n":
+                    if data:
+                        yield kind or "message", "\n".join(data)
+                    kind, data = "", []
+                elif field == "data":
+                    data.append(value)
+                elif field == "event":
+                    kind = value
+                elif field == "id":
+                    self.last_id = value
+                elif field == "retry" and value.isdecimal():
+                    self.retry_ms = int(value[:9])
 
 
 class HttpLink:
@@ -86,29 +75,27 @@ class HttpLink:
     def _start_session(self, message: Json) -> None:
         for name in (SESSION, VERSION):
             self._headers.pop(name, None)
+        if self._wants_older:
+            self._open_older()
         try:
-            if not self._wants_older:
-                self._post(message)
-                return
+            self._post(message)
         except McpError as error:
-            if error.code not in (400, 404, 405):
+            if self._wants_older or error.code not in (400, 404, 405):
                 raise
             try:
                 self._open_older()
             except McpError:
                 raise error from None
-        else:
-            self._open_older()
-        self._post(message)
+            self._post(message)
 
     def _open_older(self) -> None:
         """Its first event names the endpoint, and every answer comes on the same stream."""
         response = self._get({})
         events = EventStream().read(response)
-        kind, endpoint = next(events, (b"", b""))
-        if kind != b"endpoint":
+        kind, endpoint = next(events, ("", ""))
+        if kind != "endpoint":
             raise McpError("its event stream names no endpoint")
-        self._older_endpoint = urljoin(self._url, endpoint.decode(errors="replace"))
+        self._older_endpoint = urljoin(self._url, endpoint)
         if urlsplit(self._older_endpoint)[:2] != urlsplit(self._url)[:2]:
             raise McpError("its event stream names an endpoint on another origin")
         self._streams[response].settimeout(None)
@@ -138,10 +125,10 @@ class HttpLink:
                 self._deliver(stream.read(response), response)
                 while stream.last_id and self._server.is_waiting_for(request):
                     time.sleep(stream.retry_ms / 1000)
-                    response = self._get({"last-event-id": stream.last_id})
+                    response = self._get({"last-event-id": stream.last_id.encode()})
                     self._deliver(stream.read(response), response)
             else:
-                self._server.receive(response.read(LARGEST_INPUT))
+                self._server.receive(response.read(LARGEST_INPUT).decode(errors="replace"))
         self._finish(response)
         self._server.lose(request)
 
@@ -169,9 +156,9 @@ class HttpLink:
             with suppress(McpError):
                 self._finish(self._open("DELETE", self._url, {}, seconds=BRIEF_SECONDS))
 
-    def _deliver(self, events: Iterator[tuple[bytes, bytes]], response: HTTPResponse) -> None:
+    def _deliver(self, events: Iterator[tuple[str, str]], response: HTTPResponse) -> None:
         for kind, data in events:
-            if kind == b"message":
+            if kind == "message":
                 self._server.receive(data)
         self._finish(response)
 

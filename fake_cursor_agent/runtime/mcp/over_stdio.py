@@ -40,7 +40,7 @@ class StdioLink:
     def _read(self) -> None:
         assert self._process.stdout
         while line := self._process.stdout.readline(LARGEST_INPUT):
-            self._server.receive(line)
+            self._server.receive(line.decode(errors="replace"))
         self._has_ended = True
         self._server.lose()
 
