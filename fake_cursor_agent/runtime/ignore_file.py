@@ -3,6 +3,7 @@
 import os
 import re
 from fnmatch import translate
+from functools import cache
 
 from .files import read_text
 from .home import is_inside
@@ -14,21 +15,18 @@ class IgnoreFile:
         lines = read_text(path).removeprefix("\ufeff").splitlines()
         lines = [line.rstrip(" ") + " " * line.rstrip(" ").endswith("\\") for line in lines]
         self._patterns = [Pattern(line) for line in lines if line and not line.startswith("#")]
-        self._hidden_folders = {self._folder: False}
+        self._hides_folder = cache(lambda folder: self._hides(folder, True))
 
     def hides(self, path: str) -> bool:
         return is_inside(path, self._folder) and self._hides(path, os.path.isdir(path))
 
     def _hides(self, path: str, is_folder: bool) -> bool:
         """The last pattern that matches decides, but nothing comes back out of a hidden folder."""
-        if is_folder and path in self._hidden_folders:
-            return self._hidden_folders[path]
+        if path == self._folder:
+            return False
         names = path[len(self._folder) :].lstrip("/").split("/")
         last = next((p for p in reversed(self._patterns) if p.matches(names, is_folder)), None)
-        is_hidden = bool(last and not last.is_negated) or self._hides(os.path.dirname(path), True)
-        if is_folder:
-            self._hidden_folders[path] = is_hidden
-        return is_hidden
+        return bool(last and not last.is_negated) or self._hides_folder(os.path.dirname(path))
 
 
 class Pattern:

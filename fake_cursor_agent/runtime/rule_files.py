@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 
 from .cli import Cli
 from .files import read_text
@@ -13,7 +14,7 @@ class RuleFiles:
     def __init__(self, cli: Cli, workspace: str) -> None:
         self._cli = cli
         self._workspace = workspace
-        self._folders: dict[str, tuple[list[str], list[tuple[str, str]]]] = {}
+        self._rules = cache(self._read_rules)
         self.always = [text for folder in down_to(workspace) for text in self._rules(folder)[0]]
 
     def attached_to(self, path: str, *, is_edit: bool = False) -> list[str]:
@@ -32,10 +33,8 @@ class RuleFiles:
             ]
         return texts
 
-    def _rules(self, folder: str) -> tuple[list[str], list[tuple[str, str]]]:
+    def _read_rules(self, folder: str) -> tuple[list[str], list[tuple[str, str]]]:
         """A folder's texts that always apply, and those that apply to a glob."""
-        if folder in self._folders:
-            return self._folders[folder]
         names = ("AGENTS.md", "CLAUDE.md") if is_inside(self._workspace, folder) else ("AGENTS.md",)
         always, by_glob = _texts(*(os.path.join(folder, name) for name in names)), []
         for parent, _, files in sorted(os.walk(self._cli.home.dot_cursor(folder, "rules"))):
@@ -45,7 +44,6 @@ class RuleFiles:
                     always.append(body)
                 else:
                     by_glob += [(glob, body) for glob in _globs(fields.get("globs", ""))]
-        self._folders[folder] = always, by_glob
         return always, by_glob
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
+from functools import cached_property
 
-from .. import TYPE_CHECKING, Json, Stop, login, models, new_uuid, object_at
+from .. import Json, Stop, login, models, new_uuid, object_at
 from ..chats import Chat, recent_chats
 from ..cli import Cli
 from ..mcp.servers import start_servers
@@ -15,12 +17,6 @@ from .catalogue import Catalogue, listed_families, scripted_family, select
 from .connection import Connection, RpcError, invalid, scripted_error
 from .params import as_entry, param_problems
 from .prompts import Prompts
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    # A handler gives None where the answer comes later, or never.
-    Handler = Callable[[Json], Json | None]
 
 NEED_THE_TEAM = ("session/new", "session/load", "session/prompt")
 MODES = {
@@ -40,9 +36,9 @@ class Agent:
         # Read once, so that a later login elsewhere does not reach this process.
         self._login = login.find_credential(cli, options, over_acp=True)
         self._wants_picker = False
-        self._models: Catalogue | None = None
         self._request: object = None
-        self._methods: dict[str, Handler] = {
+        # A handler gives None where the answer comes later, or never.
+        self._methods: dict[str, Callable[[Json], Json | None]] = {
             "initialize": self._initialize,
             "authenticate": self._authenticate,
             "session/new": self._new,
@@ -148,20 +144,18 @@ class Agent:
             raise RpcError(-32603, {"message": self._cli.message("acp-no-services")})
         return self._login
 
-    @property
+    @cached_property
     def _catalogue(self) -> Catalogue:
         """One for the process: a change of model applies to all its sessions."""
-        if self._models is None:
-            cli = self._cli
-            listed = {} if cli.script.get("models") == "unreachable" else models.listed_models(cli)
-            current = models.starting_model(cli, self._options, UserSettings(cli))
-            picker = self._wants_picker and cli.quirk("acp-picker")
-            if "acp_models" in cli.script:
-                families = list(map(scripted_family, cli.script["acp_models"]))
-            else:
-                families = listed_families(listed, cli.quirk("acp-model-names"))
-            self._models = Catalogue(families, current, picker)
-        return self._models
+        cli = self._cli
+        listed = {} if cli.script.get("models") == "unreachable" else models.listed_models(cli)
+        current = models.starting_model(cli, self._options, UserSettings(cli))
+        picker = self._wants_picker and cli.quirk("acp-picker")
+        if "acp_models" in cli.script:
+            families = list(map(scripted_family, cli.script["acp_models"]))
+        else:
+            families = listed_families(listed, cli.quirk("acp-model-names"))
+        return Catalogue(families, current, picker)
 
     def _open(self, chat_id: str, params: Json) -> Session:
         if "\0" in params["cwd"]:
