@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .documents import LARGEST_FILE, Document, decoded, load, validated
 from .folding import Place
-from .runtime.tools import is_scripted, tool_class, tool_steps
+from .runtime.tools import OK, is_scripted, tool_class, tool_steps
 
 if TYPE_CHECKING:
     Script = Mapping[str, Any] | Path | str | None
@@ -91,6 +91,8 @@ def _tool_arguments(document: Document, place: Place, step: str, value: Any) -> 
         args = tool.long_form(value)
     except ValueError as error:
         raise document.error(place, str(error)) from None
+    if "error" in args and args.get("outcome") == OK:
+        raise document.error(place, "a call with an 'error' cannot have the outcome 'ok'")
     for key in () if is_scripted(args) else args.keys() & tool.patterns:
         document.check_pattern(place, args[key])
     return args

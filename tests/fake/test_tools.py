@@ -131,6 +131,13 @@ def test_a_step_with_an_outcome_touches_nothing_and_obeys_no_rule(cli):
     assert (cli.workspace / "a.txt").read_text() == "one\ntwo\nthree"
 
 
+@pytest.mark.parametrize("step", [{"read": {"path": "a"}}, {"shell": {"command": "ls"}}])
+def test_a_call_cannot_both_succeed_and_have_an_error(cli, step):
+    [(name, args)] = step.items()
+    with pytest.raises(DocumentError, match="'error' cannot have the outcome 'ok'"):
+        cli.steps({name: args | {"outcome": "ok", "error": "No"}})
+
+
 def test_reads(cli):
     part, last, large = successes(
         cli,
