@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 from functools import cache
+from importlib import import_module
 
 from .. import LOWER, TYPE_CHECKING, Json, Unsupported, new_uuid, now_ms, random_text
 from ..permissions import READ_ONLY
@@ -28,8 +29,6 @@ def tool_steps() -> list[str]:
 
 
 def tool_class(step: str) -> type[ToolCall]:
-    from importlib import import_module
-
     if step not in tool_steps():
         raise Unsupported(f"there is no step named {step!r}")
     found: type[ToolCall] = import_module(f"{__name__}.{step}").Call
@@ -39,12 +38,13 @@ def tool_class(step: str) -> type[ToolCall]:
 class ToolCall:
     """The defaults are those of a tool that needs no permission, and only shows its call."""
 
-    short_form = ""  # The argument that a step's bare text stands for.
+    short_form = ""  # The argument that a step's bare text or list stands for.
     patterns: tuple[str, ...] = ()  # The arguments that must be regular expressions.
     rule = ""  # The kind of allow or deny rule that governs it, such as `Read`.
     hook_name = ""  # Its name in hooks, if that does not follow from `print_name`.
     is_sandboxed = False  # If it is, it needs no approval.
     print_name: str  # Its key in print mode's `tool_call`.
+    error_keys: tuple[str, ...] = ()  # The arguments that print mode repeats in a failure.
     acp_title: str | None  # With None, an ACP client sees nothing of it.
     acp_kind = "other"
     acp_name = ""  # The `_toolName` in its input, which tools of Cursor's own have.
@@ -70,7 +70,7 @@ class ToolCall:
     @classmethod
     def long_form(cls, value: Any) -> Json:
         """The arguments of a step that fits the schema. ValueError refuses the script."""
-        return {cls.short_form: value} if isinstance(value, str) else dict(value)
+        return dict(value) if isinstance(value, dict) else {cls.short_form: value}
 
     @classmethod
     def steps_for(cls, turn: Turn, step: str, args: Json) -> list[tuple[str, Json]]:
@@ -151,7 +151,7 @@ class ToolCall:
         return {"error": self.args.get("error", error), "isReadonly": is_read_only}
 
     def print_failure(self) -> Json:
-        return {"error": {"error": self.text}}
+        return {"error": {**self.given(*self.error_keys), "error": self.text}}
 
     def print_result(self) -> Json:
         if self.outcome == OK:

@@ -9,8 +9,9 @@ from . import REJECTED, ToolCall, acp_file, unless_empty
 
 class Call(ToolCall):
     short_form = "path"
-    rule, hook_name = "Write", "Delete"
+    rule = "Write"
     print_name = "deleteToolCall"
+    error_keys = ("path",)
     acp_title, acp_kind, acp_input = "Delete File", "delete", "later"
 
     def run(self) -> str:
@@ -32,9 +33,6 @@ class Call(ToolCall):
             "fileSize": str(size),
             "prevContent": self._before,
         }
-
-    def print_failure(self) -> Json:
-        return {"error": {"path": self.args["path"], "error": self.text}}
 
     def print_refusal(self) -> Json:
         path = self.args["path"]

@@ -10,6 +10,7 @@ class Call(ToolCall):
     short_form = "url"
     rule = "WebFetch"
     print_name = "webFetchToolCall"
+    error_keys = ("url",)
     acp_title, acp_kind = "Web Fetch", "fetch"
 
     @classmethod
@@ -35,9 +36,6 @@ class Call(ToolCall):
 
     def print_refusal(self) -> Json:
         return {"rejected": {"reason": self.text or self.cli.message("fetch-rejected")}}
-
-    def print_failure(self) -> Json:
-        return {"error": {"url": self.args["url"], "error": self.text}}
 
     def print_approval(self, *, is_approved: bool) -> None:
         query = {"args": self.print_args(), "skipApproval": False}

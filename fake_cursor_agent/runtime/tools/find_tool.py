@@ -10,10 +10,8 @@ class Call(ToolCall):
 
     @classmethod
     def long_form(cls, value: Json) -> Json:
-        if not is_scripted(value) and value.keys() & {"server", "tool", "pattern", "text"} != {
-            "server",
-            "tool",
-        }:
+        wanted = value.keys() & {"server", "tool", "pattern", "text"}
+        if not is_scripted(value) and wanted != {"server", "tool"}:
             raise ValueError("give just 'server' and 'tool', unless there is an 'outcome'")
         return dict(value)
 

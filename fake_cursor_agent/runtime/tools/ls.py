@@ -9,6 +9,7 @@ from . import SearchCall, acp_file, unless_empty
 class Call(SearchCall):
     short_form = "path"
     print_name = "lsToolCall"
+    error_keys = ("path",)
     acp_title = "List Directory"
 
     def run(self) -> str:
@@ -24,9 +25,6 @@ class Call(SearchCall):
 
     def print_success(self) -> Json:
         return {"directoryTreeRoot": _tree(self.args["path"], self._files)}
-
-    def print_failure(self) -> Json:
-        return {"error": {"path": self.args["path"], "error": self.text}}
 
     def print_refusal(self) -> Json:
         reason = self.text or self.cli.message("read-denied")

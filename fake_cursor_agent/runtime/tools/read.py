@@ -13,7 +13,7 @@ OPTIONS = ("offset", "limit", "include_line_numbers")
 
 class Call(ToolCall):
     short_form = "path"
-    rule = hook_name = "Read"
+    rule = "Read"
     print_name = "readToolCall"
     acp_title, acp_kind, acp_input = "Read File", "read", "later"
 
@@ -21,7 +21,7 @@ class Call(ToolCall):
         path = self.cli.home.shield(self.args["path"])
         is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
         file = {"content": read_text(path) if is_readable else "", "attachments": []}
-        return [("beforeReadFile", self.hook_name, self.hook_input() | file)]
+        return [("beforeReadFile", self.name_in_hooks(), self.hook_input() | file)]
 
     def run(self) -> str:
         """An offset counts lines from 1, or from the end if it is negative."""

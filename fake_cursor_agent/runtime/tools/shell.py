@@ -17,7 +17,7 @@ NO_SUCH_PID = 2**22 + 1
 
 class Call(ToolCall):
     short_form = "command"
-    rule = hook_name = "Shell"
+    rule = "Shell"
     print_name = "shellToolCall"
     acp_title, acp_kind, acp_input = "Terminal", "execute", "first"
 

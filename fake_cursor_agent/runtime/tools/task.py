@@ -6,7 +6,6 @@ from . import ToolCall, unless_empty
 
 
 class Call(ToolCall):
-    hook_name = "Task"
     print_name = "taskToolCall"
     acp_title, acp_name = "Task: Subagent task", "task"
 

@@ -9,12 +9,9 @@ STATUS_PREFIX = "TODO_STATUS_"
 
 
 class Call(ToolCall):
+    short_form = "todos"
     print_name = "updateTodosToolCall"
     acp_title, acp_name, acp_input = "Update TODOs", "updateTodos", "later"
-
-    @classmethod
-    def long_form(cls, value: list[str | Json] | Json) -> Json:
-        return {"todos": value} if isinstance(value, list) else dict(value)
 
     def print_args(self) -> Json:
         return {"todos": print_todos(self.args["todos"]), "merge": self.args.get("merge", False)}
