@@ -16,12 +16,10 @@ from .launchers import InstallError, is_launcher, refuse_other_programs, write_l
 from .profiles import load_profile
 from .runtime import call_log, cli, faults, home
 from .runtime.files import replace_file
-from .scripts import compile_script
+from .scripts import Script, compile_script
 
 if TYPE_CHECKING:
     import psutil
-
-    from .scripts import Script
 
 NAMES = ("cursor-agent", "agent")
 # What calls leave behind, and then all else that the fake writes or removes in its folder.

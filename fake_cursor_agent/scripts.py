@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Union
 
 from .documents import LARGEST_FILE, Document, decoded, load, validated
 from .folding import Place
 from .runtime.tools import OK, is_scripted, tool_class, tool_steps
 
-if TYPE_CHECKING:
-    Script = Mapping[str, Any] | Path | str | None
+Script = Union[Mapping[str, Any], Path, str, None]
 
 # The key that a short form stands for, in steps that are not tools.
 SHORT_FORMS = {"fs_read": "path", "refuse": "message"}

@@ -116,7 +116,7 @@ class Turn:
         self.wire.finish(usage | self._scripted.get("usage", {}), self.faults.get("result", {}))
 
     def remember(self) -> None:
-        self.session.chat.add({"seen": self._seen, **self.wire.history()})
+        self.session.chat.add({"seen": self._seen, "replay": self.wire.replay})
 
     def say(self, parts: str | list[str]) -> None:
         text = "".join(parts)

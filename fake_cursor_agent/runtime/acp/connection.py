@@ -19,7 +19,8 @@ STANDARD_MESSAGES = {
 class RpcError(Exception):
     def __init__(self, code: int, data: object, message: str = "") -> None:
         super().__init__(code)
-        self.body = {"code": code, "message": message or STANDARD_MESSAGES[code], "data": data}
+        message = message or STANDARD_MESSAGES.get(code, "Error")
+        self.body = {"code": code, "message": message, "data": data}
 
 
 def invalid(message: str) -> RpcError:
@@ -27,9 +28,7 @@ def invalid(message: str) -> RpcError:
 
 
 def scripted_error(error: Json) -> RpcError:
-    code = error.get("code", -32603)
-    message = error.get("message") or STANDARD_MESSAGES.get(code, "Error")
-    return RpcError(code, error.get("data", {}), message)
+    return RpcError(error.get("code", -32603), error.get("data", {}), error.get("message", ""))
 
 
 def _refuse_constant(name: str) -> None:

@@ -40,24 +40,23 @@ class AcpWire:
         self._is_answered = False
         self._asked_about: list[str] = []
         # What `session/load` will send: a merged chunk for each message, and renamed tools.
-        self._replay = [_text_chunk("user_message_chunk", prompt)]
+        self.replay = [_text_chunk("user_message_chunk", prompt)]
         self._replayed_items = 0
 
     def update(self, update: Json) -> None:
         self._connection.update(self._session.chat.id, update)
 
     def think(self, text: str | list[str]) -> None:
-        self._stream("agent_thought_chunk", "".join(text), pieces(text))
+        self._stream("agent_thought_chunk", pieces(text))
 
     def say(self, text: str | list[str]) -> None:
-        self._stream("agent_message_chunk", "".join(text), pieces(text))
+        self._stream("agent_message_chunk", pieces(text))
 
-    def _stream(self, kind: str, text: str, parts: list[str]) -> None:
-        if self._replay[-1]["sessionUpdate"] == kind:
-            self._replay[-1]["content"]["text"] += text
-        else:
-            self._replay.append(_text_chunk(kind, text))
+    def _stream(self, kind: str, parts: list[str]) -> None:
+        if self.replay[-1]["sessionUpdate"] != kind:
+            self.replay.append(_text_chunk(kind, ""))
             self._replayed_items += 1
+        self.replay[-1]["content"]["text"] += "".join(parts)
         for part in parts:
             self.update(_text_chunk(kind, part))
 
@@ -67,7 +66,7 @@ class AcpWire:
             text = self._cli.message(f"acp-{error}")
         else:
             text = error.get("acp_text", f"\n\nError: {error['text'].removeprefix('Error: ')}")
-        self._stream("agent_message_chunk", text, [text])
+        self._stream("agent_message_chunk", [text])
 
     def flush(self) -> None:
         """Nothing is held back over ACP."""
@@ -123,8 +122,8 @@ class AcpWire:
         self.update(_tool_update(call.id, completion))
         name = f"replay-{len(self._session.chat.turns)}-{self._replayed_items}"
         self._replayed_items += 1
-        self._replay.append(_tool_call(name, call.acp_announcement() | call.acp_refinement()))
-        self._replay.append(_tool_update(name, completion))
+        self.replay.append(_tool_call(name, call.acp_announcement() | call.acp_refinement()))
+        self.replay.append(_tool_update(name, completion))
         if follow_up := call.acp_follow_up():
             method, params = follow_up
             self._connection.request(method, {"toolCallId": call.id, **params})
@@ -170,9 +169,6 @@ class AcpWire:
             params["content"] = params.pop("text")
         reply = self._ask(f"fs/{'write' if 'text' in args else 'read'}_text_file", params)
         return None if "error" in reply else str(object_at(reply, "result").get("content", ""))
-
-    def history(self) -> Json:
-        return {"replay": self._replay}
 
     def finish(self, usage: Json, fields: Json) -> None:
         self.answer("end_turn")

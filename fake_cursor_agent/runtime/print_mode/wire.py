@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class PrintWire:
+    replay = ()  # Only an ACP client can have a chat sent to it again.
+
     def __init__(self, session: Session, output_format: Any, partial: bool) -> None:
         self._session = session
         self._cli = session.cli
@@ -75,9 +77,6 @@ class PrintWire:
 
     def request_file(self, args: Json) -> str | None:
         raise Unsupported("steps that ask the host for a file need ACP")
-
-    def history(self) -> Json:
-        return {}
 
     def tool_started(self, call: ToolCall) -> None:
         is_shown = call.print_before_start()
