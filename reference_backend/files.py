@@ -6,8 +6,8 @@ import json
 import os
 import stat
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +29,11 @@ def workspace_folder(workspace: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(workspace))
 
 
-@contextmanager
-def private_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix=PRIVATE, ignore_cleanup_errors=True) as name:
-        yield Path(name)
+class PrivateFolder(tempfile.TemporaryDirectory[str]):
+    """Always a new folder of our own making, and so the only kind that may be removed whole."""
+
+    def __init__(self) -> None:
+        super().__init__(prefix=PRIVATE, ignore_cleanup_errors=True)
 
 
 def read_regular(path: str | Path, limit: int, *, dir_fd: int | None = None) -> bytes:

@@ -11,7 +11,7 @@ from ..acp.transport import spawned
 from ..config.options import CLI_MODES, MODES, Mode
 from ..config.user_config import UserConfig
 from ..errors import ErrorKind, Outcome, TurnError, as_turn_error
-from ..files import private_folder
+from ..files import PrivateFolder
 from ..models.advertised import AUTO, Model, option_parameters
 from ..models.choice import FAMILY_ALIASES, choose_model
 from ..models.listing import STATIC_LISTING, Listing
@@ -78,7 +78,8 @@ async def inspect_cli(settings: Settings | None = None) -> Inspection:
         cli = await Cli.find(settings)
         config = UserConfig.read(cli.environment)
         # Outside any workspace, so that nothing which one brings is loaded.
-        with private_folder() as folder:
+        with PrivateFolder() as name:
+            folder = Path(name)
             started = spawned(cli.command, folder, cli.environment, config, cli.settings)
             async with started as agent:
                 return await _inspect(agent, folder)

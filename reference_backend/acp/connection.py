@@ -63,12 +63,11 @@ class Connection:
                 status = await exchange(
                     argv,
                     cwd=cwd,
-                    env=self.environment.variables,
+                    environment=self.environment,
                     stdin=self._stdin,
                     on_stdout=self.rpc.feed,
                     on_stderr=self.rpc.stderr.feed,
                     on_start=partial(setattr, self, "_pid"),
-                    private=self.environment.config_dir,
                 )
                 self.has_died = True
                 self.rpc.close()

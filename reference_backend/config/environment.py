@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from ..files import PrivateFolder
+
 CREDENTIALS = ("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN")
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
@@ -30,6 +32,8 @@ class Environment:
     account: str | None = None
     outer: "Environment | None" = None
     """The user's own, if this one is an account's."""
+    private: PrivateFolder | None = None
+    """The folder that was made for this run of the CLI, if one was."""
 
     @classmethod
     def build(cls, ambient: Mapping[str, str], added: Mapping[str, str]) -> Self:

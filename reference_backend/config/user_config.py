@@ -9,7 +9,7 @@ from typing import Self
 
 from .. import limits
 from ..errors import TurnError
-from ..files import private_folder, read_regular
+from ..files import PrivateFolder, read_regular
 from ..process.wire import Json
 from .documents import Rules, parse_config
 from .environment import Environment
@@ -70,10 +70,11 @@ class UserConfig:
         """An environment whose config folder is disposable, but for the user's `chats` folder."""
         real = environment.config_dir
         (real / chats).mkdir(mode=0o700, parents=True, exist_ok=True)
-        with private_folder() as folder:
+        with (private := PrivateFolder()):
+            folder = Path(private.name)
             (folder / chats).symlink_to(real / chats)
             self.save(folder)
             with suppress(FileNotFoundError):
                 defaults = read_regular(real / _ACP_DEFAULTS, limits.CONFIG_BYTES)
                 (folder / _ACP_DEFAULTS).write_bytes(defaults)
-            yield environment.adding(CURSOR_CONFIG_DIR=str(folder))
+            yield replace(environment, private=private).adding(CURSOR_CONFIG_DIR=private.name)

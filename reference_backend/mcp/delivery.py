@@ -75,7 +75,7 @@ def _may_write(launch: Launch) -> bool:
 
 async def _mcp(launch: Launch, environment: Environment, *arguments: str) -> Answer:
     argv = [str(launch.command), "mcp", *arguments]
-    return await probe(argv, cwd=launch.workspace, env=environment.variables)
+    return await probe(argv, launch.workspace, environment)
 
 
 async def _approve(name: str, launch: Launch, environment: Environment) -> None:

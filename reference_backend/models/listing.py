@@ -70,7 +70,7 @@ STATIC_LISTING = Listing(
 async def ask(command: Path, question: str, environment: Environment, config: UserConfig) -> Answer:
     """Outside any workspace, so that nothing which one brings is loaded."""
     with config.copied(environment) as private:
-        return await probe([str(command), question], cwd=private.config_dir, env=private.variables)
+        return await probe([str(command), question], private.config_dir, private)
 
 
 async def cached_listing(

@@ -14,7 +14,7 @@ import click
 from .. import ErrorKind, Result, Session, Settings, Thinking, TurnError, TurnOptions
 from ..config.environment import Environment
 from ..config.options import THINKING_LEVELS
-from ..files import digest, private_folder, save_bytes
+from ..files import PrivateFolder, digest, save_bytes
 from ..tasks import on_stop_signal
 from .context import read_servers, take_context
 from .policy import NO_TOOLS, access_of, mcp_denials, split_policy
@@ -76,7 +76,7 @@ def turn(
     prompt = _without_paths(sys.stdin.buffer.read().decode(errors="replace"), images)
     if is_aside or (resume and _loss_marker(resume).exists()):
         resume = None
-    with private_folder() if is_aside else nullcontext(".") as folder:
+    with PrivateFolder() if is_aside else nullcontext(".") as folder:
         session = Session(folder, settings, resume=resume)
         error = anyio.run(_follow, session, prompt, options).error
     if resume and error and error.kind is ErrorKind.CHAT_NOT_FOUND:

@@ -100,11 +100,10 @@ async def _attempt(argv: list[str], launch: Launch, progress: Progress) -> None:
             status = await exchange(
                 argv,
                 cwd=launch.workspace,
-                env=launch.environment.variables,
+                environment=launch.environment,
                 stdin=launch.prompt.encode(),
                 on_stdout=on_stdout,
                 on_stderr=decoder.stderr.feed,
-                private=launch.environment.config_dir,
                 answered=lambda: decoder.settled,
             )
     finally:

@@ -44,9 +44,7 @@ def _installed(name: str, environment: Environment) -> Iterator[Path]:
 
 async def _is_cursor(candidate: Path, environment: Environment) -> bool:
     try:
-        answer = await probe(
-            [str(candidate), "--version"], cwd=candidate.parent, env=environment.variables
-        )
+        answer = await probe([str(candidate), "--version"], candidate.parent, environment)
     except TurnError:
         return False
     if answer.ok:

@@ -1,6 +1,6 @@
 """Run a process once: write its input, read both outputs, and never wait on it for ever."""
 
-from collections.abc import AsyncIterable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,7 @@ import anyio
 from anyio.abc import ByteReceiveStream
 
 from .. import limits
+from ..config.environment import Environment
 from ..tasks import task_group
 from .group import process_group
 from .wire import Tail
@@ -21,18 +22,17 @@ async def exchange(
     argv: Sequence[str],
     *,
     cwd: Path,
-    env: Mapping[str, str],
+    environment: Environment,
     stdin: bytes | AsyncIterable[bytes] = b"",
     on_stdout: Callable[[bytes], None],
     on_stderr: Callable[[bytes], None],
     on_start: Callable[[int], None] = lambda pid: None,
-    private: Path | None = None,
     answered: Callable[[], bool] = lambda: False,
 ) -> int | None:
     """Return the exit status, or None for a process that had to be ended.
 
     The exchange is over when the process exits or closes stdout, or once `answered` says so.
-    The `private` folder is removed if we are killed meanwhile.
+    The environment's private folder is removed if we are killed meanwhile.
     """
     over, drained = anyio.Event(), anyio.Event()
     open_streams = 2
@@ -65,7 +65,7 @@ async def exchange(
         await process.wait()
         over.set()
 
-    async with process_group(argv, cwd, env, private) as process, task_group() as tasks:
+    async with process_group(argv, cwd, environment) as process, task_group() as tasks:
         on_start(process.pid)
         tasks.start_soon(write)
         tasks.start_soon(read, process.stdout, on_stdout)
@@ -93,12 +93,12 @@ class Answer:
     stderr: str
 
 
-async def probe(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str]) -> Answer:
+async def probe(argv: Sequence[str], cwd: Path, environment: Environment) -> Answer:
     """Ask a short question, such as `--version`, under a deadline."""
     stdout, stderr = Tail(limits.PROBE_OUTPUT_BYTES), Tail(limits.STDERR_BYTES)
     status = None
     with anyio.move_on_after(limits.PROBE_SECONDS):
         status = await exchange(
-            argv, cwd=cwd, env=env, on_stdout=stdout.feed, on_stderr=stderr.feed
+            argv, cwd=cwd, environment=environment, on_stdout=stdout.feed, on_stderr=stderr.feed
         )
     return Answer(status == 0, stdout.text, stderr.text)

@@ -12,7 +12,9 @@ import anyio
 from anyio.abc import Process
 
 from .. import limits
+from ..config.environment import Environment
 from ..errors import ErrorKind, TurnError
+from ..files import PrivateFolder
 
 if TYPE_CHECKING:
     import psutil
@@ -27,11 +29,11 @@ _watchdogs: set[subprocess.Popen[bytes]] = set()
 
 @asynccontextmanager
 async def process_group(
-    argv: Sequence[str], cwd: Path, env: Mapping[str, str], private: Path | None
+    argv: Sequence[str], cwd: Path, environment: Environment
 ) -> AsyncIterator[Process]:
     await anyio.lowlevel.checkpoint_if_cancelled()
-    with watchdog(private) as watcher:
-        process = await _start(argv, cwd, env)
+    with _watchdog(environment.private) as watcher:
+        process = await _start(argv, cwd, environment.variables)
         try:
             watcher.write(b"%d\n" % process.pid)
             yield process
@@ -128,7 +130,7 @@ os.register_at_fork(after_in_child=_let_go)
 
 
 @contextmanager
-def watchdog(private: Path | None) -> Iterator[IO[bytes]]:
+def _watchdog(private: PrivateFolder | None) -> Iterator[IO[bytes]]:
     """Ends the group and removes its folder if we are killed. Start it first, as that is slow."""
     with subprocess.Popen(
         [
@@ -137,7 +139,7 @@ def watchdog(private: Path | None) -> Iterator[IO[bytes]]:
             _SCRIPT,
             "cursor-backend",
             f"{limits.TERM_GRACE_SECONDS:g}",
-            private or "",
+            private.name if private else "",
         ],
         bufsize=0,
         stdin=subprocess.PIPE,

@@ -11,7 +11,7 @@ from .. import limits
 from ..config.options import TransportName
 from ..errors import ErrorKind, Outcome, TurnError, as_turn_error, invalid
 from ..events import TextDelta
-from ..files import private_folder
+from ..files import PrivateFolder
 from ..session import Session
 from ..settings import Settings
 from .progress import Result, Usage
@@ -48,7 +48,7 @@ async def describe(
         Request(prompt, model, images=paths, schema=schema, timeout=timeout).check()
         if not paths:
             raise invalid("there is no image to describe")
-        with private_folder() as folder:
+        with PrivateFolder() as folder:
             session = Session(
                 folder, settings, transport=transport, mode="chat", images=paths, schema=schema
             )

@@ -145,15 +145,39 @@ def test_the_model_is_told_where_it_runs(script, backend):
     assert finish(backend("hi"))[1] == "".join(told) + "\n"
 
 
-def test_neither_the_cli_nor_its_folder_outlives_kill_9(fake, script, backend, tmp_path):
+def test_neither_the_cli_nor_its_folder_outlives_kill_9(
+    fake, script, backend, tmp_path, transport, home, write
+):
+    names = ("notes.txt", "chats/old/store.db", "acp-sessions/old/store.db")
+    users = [write(home / ".cursor" / name, "mine") for name in names]
     script(["ignore_sigterm", "child", "hang"])
-    process = backend("hi", stdin=subprocess.DEVNULL)
+    process = backend("hi", "--transport", transport, stdin=subprocess.DEVNULL)
     fake.wait_for("hang")
     started = psutil.Process(process.pid).children(recursive=True)
+    assert list(tmp_path.glob("cursor-backend-*"))
     process.kill()
     assert len(started) == 3  # The CLI, its child and the watchdog.
     wait_until_gone(started)
     assert not list(tmp_path.glob("cursor-backend-*"))
+    assert [path.read_text() for path in users] == ["mine"] * 3
+
+
+@pytest.mark.parametrize("question", ["--version", "models"])
+def test_kill_9_during_a_question_to_the_cli(
+    backend, program, write, home, tmp_path, monkeypatch, question
+):
+    """The version is asked for in the user's own config folder, and the models in a copy."""
+    users = write(home / ".cursor/chats/old/store.db", "mine")
+    monkeypatch.setenv("PATH", os.defpath)  # Without the fake.
+    os.mkfifo(asked := tmp_path / "asked")
+    body = f'[ "$1" = {question} ] && echo > "{asked}" && exec sleep 600; echo 2026.01.01-abcdef0'
+    program(home / ".local/bin/agent", body)
+    process = backend("hi", stdin=subprocess.DEVNULL)
+    subprocess.check_output(["cat", asked], timeout=120)
+    started = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    wait_until_gone(started)
+    assert (list(tmp_path.glob("cursor-backend-*")), users.read_text()) == ([], "mine")
 
 
 FORKING_HOST = """
