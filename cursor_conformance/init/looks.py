@@ -1,6 +1,5 @@
 """Starts a command in a scratch folder, to see what it does before its kind is known."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -24,8 +23,6 @@ IDLE_SECONDS = 1.5
 
 
 class Look(Door):
-    _cpu = _busy_at = 0.0
-
     def __init__(self, draft: Draft, scratch: Scratch, port: int) -> None:
         host = host_of(with_texts(draft, lambda text: text.replace("{port}", str(port))))
         super().__init__(host, scratch, "print", DEADLINE)
@@ -39,9 +36,9 @@ class Look(Door):
 
     def wait(self, is_over: Callable[[], object], patience: float = IDLE_SECONDS) -> None:
         """Or until the program ends or idles."""
-        self._busy_at, ended = self.clock.now(), self.process.ended
+        self.clock.idle_seconds, ended = 0, self.process.ended
         self.clock.wait(
-            lambda: bool(is_over()) or ended.is_set() or self._idle_seconds() > patience,
+            lambda: bool(is_over()) or ended.is_set() or self.clock.idle_seconds > patience,
             DEADLINE,
             ended.wait,
         )
@@ -60,7 +57,7 @@ class Look(Door):
     def ports(self) -> set[int]:
         """Those that the program listens on. Nothing connects to them."""
         found = set()
-        for process in self._family.members():
+        for process in self._processes():
             with suppress(psutil.Error):
                 sockets = process.net_connections("tcp")
                 found |= {each.laddr.port for each in sockets if each.status == psutil.CONN_LISTEN}
@@ -72,17 +69,6 @@ class Look(Door):
     def output(self) -> str:
         with self.process.stdout_path.open("rb") as file:
             return f"{file.read(KEPT_STDERR).decode(errors='replace')}\n{self.stderr()}"
-
-    def _idle_seconds(self) -> float:
-        cpu, is_running = 0.0, False
-        for process in self._family.members():
-            with suppress(psutil.Error):
-                cpu += sum(process.cpu_times()[:4])
-                is_running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        if is_running or cpu != self._cpu:
-            self._cpu, self._busy_at = cpu, self.clock.now()
-        time.sleep(0.02)  # Looking at processes is dear.
-        return self.clock.now() - self._busy_at
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 
 from .cores import give_core_back
-from .processes import Family, HostProcess
+from .processes import HostProcess
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.005, 0.1
 # Most turns are over before the first look at the host's processes.
@@ -28,9 +28,11 @@ def pause_after(waited: float) -> float:
 class HostClock:
     """It runs while the host works or sleeps, and all but stops while it queues for a core."""
 
-    def __init__(self, family: Family) -> None:
-        self._family = family
+    def __init__(self, processes: Callable[[], list[psutil.Process]]) -> None:
+        self._processes = processes
         self._looked = time.monotonic()
+        # For how long none of them has used or wanted a core.
+        self.idle_seconds = 0.0
         self._lost = 0.0
         self._cpu: dict[int, float] = {}
 
@@ -59,11 +61,12 @@ class HostClock:
     def _had(self, gap: float) -> float:
         """How much of the time since the last look was the host's to use."""
         before, self._cpu, wants_a_core = self._cpu, {}, False
-        for process in self._family.members():
+        for process in self._processes():
             with suppress(psutil.Error):
                 self._cpu[process.pid] = sum(process.cpu_times()[:4])
                 wants_a_core = wants_a_core or _is_ready_to_run(process)
         used = sum(cpu - before.get(pid, 0) for pid, cpu in self._cpu.items())
+        self.idle_seconds = 0 if wants_a_core or used else self.idle_seconds + gap
         if wants_a_core:
             return used
         if used < gap * IDLE_SHARE:  # One that only pauses between its steps needs its core again.

@@ -99,27 +99,6 @@ class HostProcess:
         self.ended.wait(KILL_SECONDS)
 
 
-class Family:
-    """The processes that have a scenario's mark, and their children."""
-
-    def __init__(self, mark: str) -> None:
-        self._mark = mark
-        self.older = frozenset(psutil.pids())
-        self._seen = set(self.older)
-        self._members: dict[int, psutil.Process] = {}
-
-    def members(self) -> list[psutil.Process]:
-        pids = set(psutil.pids())
-        self._members = {pid: self._members[pid] for pid in pids.intersection(self._members)}
-        for pid in sorted(pids - self._seen):
-            with suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                if process.ppid() in self._members or _has_mark(process, self._mark):
-                    self._members[pid] = process
-        self._seen = pids
-        return list(self._members.values())
-
-
 def marking(env: Mapping[str, str]) -> Callable[[], None] | None:
     """What a child calls, before it starts its program, to take on the mark that is in `env`."""
     if sys.platform != "linux" or MARK_VARIABLE not in env:
@@ -134,23 +113,24 @@ def _as_number(mark: str) -> int:
 
 
 def kill_marked(mark: str, older: Collection[int] = ()) -> None:
-    """Ends what inherited this scenario's mark, such as a daemon that left the host's group.
-
-    Processes that are `older` than the mark need not be looked at.
-    """
+    """Ends what inherited this scenario's mark, such as a daemon that left the host's group."""
     ended: set[psutil.Process] = set()
     give_up = time.monotonic() + KILL_SECONDS
     # Again and again, because one may have forked while the list was being made.
-    while time.monotonic() < give_up and (marked := set(_marked(mark, older)) - ended):
-        _kill_all(marked)
-        ended |= marked
+    while time.monotonic() < give_up and (found := set(marked(mark, older)) - ended):
+        _kill_all(found)
+        ended |= found
 
 
-def _marked(mark: str, older: Collection[int]) -> Iterator[psutil.Process]:
-    for pid in set(psutil.pids()).difference(older):
+def marked(mark: str, older: Collection[int] = ()) -> list[psutil.Process]:
+    """With their children. Processes that are `older` than the mark need not be looked at."""
+    found: dict[int, psutil.Process] = {}
+    for pid in sorted(set(psutil.pids()).difference(older)):
         with suppress(psutil.Error, OSError):
-            if _has_mark(process := psutil.Process(pid), mark):
-                yield process
+            process = psutil.Process(pid)
+            if process.ppid() in found or _has_mark(process, mark):
+                found[pid] = process
+    return list(found.values())
 
 
 def _has_mark(process: psutil.Process, mark: str) -> bool:

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from cursor_conformance.run.clock import HostClock
-from cursor_conformance.run.processes import MARK_VARIABLE, Family, HostProcess
+from cursor_conformance.run.processes import MARK_VARIABLE, HostProcess, marked
 
 TURN = 'cursor-agent -p --trust -- "$0"'
 
@@ -79,7 +79,7 @@ def test_a_backoff_may_outlast_the_deadline_but_not_go_on_for_ever(folder, pause
 def test_the_clock_does_not_count_the_time_that_a_host_queues_for_a_core(tmp_path):
     core = min(os.sched_getaffinity(0))
     spins = f"import os\nos.sched_setaffinity(0, [{core}])\nwhile True: pass"
-    clock = HostClock(Family(str(tmp_path)))
+    clock = HostClock(lambda: marked(str(tmp_path)))
     envs = [{MARK_VARIABLE: str(tmp_path)}, {}, {}, {}]
     argv = [sys.executable, "-Sc", spins]
     started = [HostProcess(argv, tmp_path, os.environ | env, tmp_path / "log") for env in envs]

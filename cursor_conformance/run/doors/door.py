@@ -4,13 +4,16 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import Empty, Queue
 from threading import Thread
 from typing import Any, TypeVar
 
+import psutil
+
 from ...inputs.hosts import Host
 from ..clock import HostClock
-from ..processes import MARK_VARIABLE, Family, HostProcess, kill_marked
+from ..processes import MARK_VARIABLE, HostProcess, kill_marked, marked
 from ..scratch import Scratch
 
 Message = dict[str, Any]
@@ -35,8 +38,9 @@ class Door:
         self._values = {"transport": transport, "model": host.default_model}
         self.env = scratch.environment(host, transport) | {MARK_VARIABLE: str(scratch.root)}
         self._started: list[HostProcess] = []
-        self._family = Family(self.env[MARK_VARIABLE])
-        self.clock = HostClock(self._family)
+        self._older = frozenset(psutil.pids())
+        self._processes = partial(marked, self.env[MARK_VARIABLE], self._older)
+        self.clock = HostClock(self._processes)
 
     def send(self, message: Message) -> None:
         raise NotImplementedError
@@ -74,7 +78,7 @@ class Door:
     def kill(self) -> None:
         for process in self._started:
             process.kill()
-        kill_marked(self.env[MARK_VARIABLE], self._family.older)
+        kill_marked(self.env[MARK_VARIABLE], self._older)
 
     def has_flooded(self) -> bool:
         return any(process.has_flooded() for process in self._started)
