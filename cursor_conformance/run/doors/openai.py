@@ -1,11 +1,13 @@
 """The door to an OpenAI-compatible server. It is the official client with `max_retries=0`."""
 
+import io
 import json
 import random
 import socket
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteRead
 
 from ...inputs.hosts import Host
@@ -76,8 +78,8 @@ class OpenAiDoor(ServerDoor):
             return replies.models(self._call(turn, "GET", "/models", None))
         asked, streams = _user_message(turn), self.host.replies[0] == "streamed"
         body = self._body(turn, asked, streams)
-        with closing(self._call(turn, "POST", "/chat/completions", body)) as pieces:
-            done = replies.streamed(pieces, turn.tell) if streams else replies.plain(pieces)
+        with closing(self._call(turn, "POST", "/chat/completions", body)) as lines:
+            done = replies.streamed(lines, turn.tell) if streams else replies.plain(lines)
         if "resume" in self.host.features or "restart" in self.host.features:
             turn.chat.history += [asked, {"role": "assistant", "content": done["text"]}]
         return done
@@ -97,8 +99,8 @@ class OpenAiDoor(ServerDoor):
 
     def _call(
         self, turn: Turn, method: str, path: str, body: Message | None
-    ) -> Generator[bytes, None, None]:
-        """The body of a successful response, as it arrives."""
+    ) -> Generator[str, None, None]:
+        """The lines of a successful response, as they arrive."""
         server, cancelled, path = self._process, threading.Event(), self.host.base_path + path
         assert server
         line = self._connect(server)
@@ -112,9 +114,9 @@ class OpenAiDoor(ServerDoor):
         try:
             with line, self._send(line, method, path, body) as response:
                 if not 200 <= response.status < 300:
-                    cause = replies.error_in(self._pieces(response))
+                    cause = replies.error_in(self._lines(response))
                     raise Failed(f"HTTP {response.status} from {path}: {cause}")
-                yield from self._pieces(response)
+                yield from self._lines(response)
         except (OSError, HTTPException) as error:
             if not cancelled.is_set():
                 if server.ended.wait(DYING_SECONDS):
@@ -151,14 +153,14 @@ class OpenAiDoor(ServerDoor):
                 connection.request(method, path, content or None, headers)
             return connection.getresponse()
 
-    def _pieces(self, response: HTTPResponse) -> Iterator[bytes]:
-        size = lines = 0
-        while piece := response.read1(1 << 16):
-            size, lines = size + len(piece), lines + piece.count(b"data:")
-            if size > MOST_OUTPUT or lines > MOST_LINES:
+    def _lines(self, response: HTTPResponse) -> Iterator[str]:
+        body, size = io.TextIOWrapper(response, "utf-8", "replace"), 0
+        for count, line in enumerate(iter(partial(body.readline, MOST_OUTPUT + 1), "")):
+            size += len(line)
+            if size > MOST_OUTPUT or count > 2 * MOST_LINES:  # A blank line follows each event.
                 self._is_flooded = True
                 raise Failed("the server's answer has no end")
-            yield piece
+            yield line
         if response.length:
             raise IncompleteRead(b"", response.length)
 

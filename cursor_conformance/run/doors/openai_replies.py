@@ -13,19 +13,19 @@ from .server import Failed, garbage
 UNFINISHED = ("length", "content_filter", "error")
 
 
-def plain(pieces: Iterable[bytes]) -> Message:
-    match completion := _object(b"".join(pieces), "a chat completion"):
+def plain(lines: Iterable[str]) -> Message:
+    match completion := _object("".join(lines), "a chat completion"):
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             return _done(_text(message), choice.get("finish_reason"), completion.get("usage"))
     raise garbage("a chat completion", completion)
 
 
-def streamed(pieces: Iterable[bytes], tell: Callable[[Message], None]) -> Message:
+def streamed(lines: Iterable[str], tell: Callable[[Message], None]) -> Message:
     """A stream that ends with no finish reason and no error is a success."""
     said, reason, usage = [], None, None
-    first = next(pieces := iter(pieces), b"")
-    for data in _events(chain([first], pieces)):
-        if data.startswith(b"[DONE]"):
+    first = next(lines := iter(lines), "")
+    for data in _events(chain([first], lines)):
+        if data.startswith("[DONE]"):
             break
         chunk = _object(data, "a chunk of a chat completion")
         usage = chunk.get("usage") or usage
@@ -36,18 +36,18 @@ def streamed(pieces: Iterable[bytes], tell: Callable[[Message], None]) -> Messag
                     said.append(text)
                     tell({"type": "text", "text": text})
     done = _done("".join(said), reason, usage) | ({} if reason else {"ended_in_silence": True})
-    return done | ({"not_a_stream": True} if first.lstrip().startswith(b"{") else {})
+    return done | ({"not_a_stream": True} if first.lstrip().startswith("{") else {})
 
 
-def models(pieces: Iterable[bytes]) -> Message:
-    listing = _object(b"".join(pieces), "a list of models")
+def models(lines: Iterable[str]) -> Message:
+    listing = _object("".join(lines), "a list of models")
     with suppress(KeyError, TypeError):
         return {"text": "", "data": {str(model["id"]): "live" for model in listing["data"]}}
     raise garbage("a list of models", listing)
 
 
-def error_in(pieces: Iterable[bytes]) -> str:
-    return _cause(json_or_text(b"".join(pieces).decode(errors="replace")))
+def error_in(lines: Iterable[str]) -> str:
+    return _cause(json_or_text("".join(lines)))
 
 
 def _cause(error: object) -> str:
@@ -55,34 +55,22 @@ def _cause(error: object) -> str:
     return " ".join(filter(None, texts_in(error)))
 
 
-def _events(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def _events(lines: Iterable[str]) -> Iterator[str]:
     """The data of each server-sent event. One that no blank line ends is dropped."""
-    data: list[bytes] = []
-    for line in _lines(pieces):
-        name, _, value = line.partition(b":")
-        if name == b"data":
-            data.append(value.removeprefix(b" "))
-        elif not line:
-            event, data = b"\n".join(data), []
+    data: list[str] = []
+    for line in lines:
+        name, _, value = line.removesuffix("\n").partition(":")
+        if name == "data":
+            data.append(value.removeprefix(" "))
+        elif line == "\n":
+            event, data = "\n".join(data), []
             if event:
                 yield event
 
 
-def _lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    unfinished, ended_in_cr = bytearray(), False
-    for piece in pieces:
-        for part in piece.removeprefix(b"\n" * ended_in_cr).splitlines(keepends=True):
-            unfinished += part.rstrip(b"\r\n")
-            if part.endswith((b"\r", b"\n")):
-                yield bytes(unfinished)
-                unfinished.clear()
-        ended_in_cr = piece.endswith(b"\r")
-
-
-def _object(data: bytes, what: str) -> Message:
-    text = data.decode("utf-8-sig", errors="replace")
+def _object(text: str, what: str) -> Message:
     with suppress(ValueError):
-        if isinstance(value := parse_json(text), dict):
+        if isinstance(value := parse_json(text.removeprefix("\ufeff")), dict):
             if value.get("error"):
                 raise Failed(_cause(value["error"]) or json.dumps(value["error"]))
             return value
