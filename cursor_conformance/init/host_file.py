@@ -1,12 +1,10 @@
 """Writes a draft as a host file, with comments."""
 
-import json
 import os
-import re
 import textwrap
 from pathlib import Path
 
-from fake_cursor_agent.interface import with_texts
+from fake_cursor_agent.interface import readable, with_texts
 
 from ..inputs.features import FEATURES
 from .features import PROOFS
@@ -51,10 +49,7 @@ def host_file(trial: Trial, proofs: dict[str, bool], folder: Path) -> str:
     for key, comment in COMMENTS.items():
         if data.get(key) or (key == "features" and trial.works):
             lines += _comment(comment)
-            if isinstance(data[key], dict):
-                lines += [f"{key}:", *(f"  {_flow(k)}: {_flow(v)}" for k, v in data[key].items())]
-            else:
-                lines.append(f"{key}: {_flow(data[key])}")
+            lines.append(readable({key: data[key]}).removesuffix("\n"))
     if trial.transcript and trial.transcript.survivors:
         lines += _comment(
             "The CLI was still running after the turn. If the host keeps it on purpose, "
@@ -76,18 +71,3 @@ def host_file(trial: Trial, proofs: dict[str, bool], folder: Path) -> str:
 
 def _comment(text: str, start: str = "# ") -> list[str]:
     return textwrap.wrap(text, 100, initial_indent=start, subsequent_indent=start)
-
-
-def _flow(value: object) -> str:
-    """YAML on one line. JSON would do, but a plain word reads better without quotes."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_flow, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_flow(key)}: {_flow(item)}' for key, item in value.items())}}}"
-    if not isinstance(value, str):
-        return json.dumps(value)
-    if re.fullmatch(r"(?ai)(?!(y|n|yes|no|on|off|true|false|null)$)-{0,2}[a-z][\w./-]*", value):
-        return value
-    # YAML has no pairs of surrogates, and takes some characters for line breaks.
-    quoted = json.dumps(value, ensure_ascii=False)
-    return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in quoted)

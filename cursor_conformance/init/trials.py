@@ -2,21 +2,19 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fake_cursor_agent.interface import DocumentError, with_texts
+from fake_cursor_agent.interface import DocumentError, parsed
 
 from ..errors import WrongUse
-from ..inputs.hosts import Host, load_host
+from ..inputs.hosts import Host, host_in
 from ..inputs.scenarios import BUILT_IN, Scenario, load_scenario
 from ..judge.transcript import Exchange, Transcript
 from ..reports.results import ERROR, Result, new_result
 from ..run.health import likely_cause
 from ..run.runner import Runner
-from ..run.scratch import PREFIX
 from ..run.suite import PLAIN_TURN
 from .drafts import Draft
 
@@ -81,14 +79,10 @@ class Trial:
 
 
 def host_of(draft: Draft) -> Host:
-    here = str(Path.cwd())
-    with tempfile.TemporaryDirectory(prefix=PREFIX) as folder:
-        path = Path(folder, "host.json")
-        path.write_text(json.dumps(with_texts(draft, lambda text: text.replace("{here}", here))))
-        try:
-            return load_host(path)
-        except DocumentError as error:
-            raise Unfit(str(error).partition(": ")[2]) from None
+    try:
+        return host_in(parsed("", json.dumps(draft).encode(), "host"), Path.cwd())
+    except DocumentError as error:
+        raise Unfit(str(error).partition(": ")[2]) from None
 
 
 def built_in(name: str) -> Scenario:

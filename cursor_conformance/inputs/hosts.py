@@ -62,7 +62,10 @@ class Host:
 
 
 def load_host(path: Path) -> Host:
-    document = load(path, "host")
+    return host_in(load(path, "host"), path.resolve().parent)
+
+
+def host_in(document: Document, folder: Path) -> Host:
     data = document.data
     transport = data.get("transport", "print")
     serves, tools = data.get("serves"), read_tools(document)
@@ -72,7 +75,7 @@ def load_host(path: Path) -> Host:
     replies = data.get("replies", REPLIES if serves == "openai" else ())
     host = Host(
         name=data["name"],
-        folder=path.resolve().parent,
+        folder=folder,
         transports=[transport] if isinstance(transport, str) else list(dict.fromkeys(transport)),
         features=frozenset([*data.get("features", ()), *["new_chat"] * has_chats]),
         command=data["command"],
