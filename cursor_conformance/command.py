@@ -60,7 +60,7 @@ def run(folders: tuple[Path, ...], workers: int | None, **values: object) -> Non
     from .plugin import open_suite
     from .reports.progress import Progress
     from .run.session import run_cases
-    from .run.workers import OneAtATime, default_workers
+    from .run.workers import default_workers
 
     with exiting_on_error():
         suite = open_suite(from_values(values, workers))
@@ -69,11 +69,7 @@ def run(folders: tuple[Path, ...], workers: int | None, **values: object) -> Non
         if suite.options.dry_run:
             return
         suite.options.report_dir.mkdir(parents=True, exist_ok=True)
-        try:
-            count = workers or default_workers(suite, cases)
-        except OneAtATime as notice:
-            click.echo(notice)
-            count = 1
+        count = workers or default_workers(suite, cases)
         progress = Progress(len(cases))
         try:
             with progress:

@@ -1,7 +1,7 @@
 """How much the harness takes from other programs, and reading their JSON within that."""
 
 import json
-from functools import partial
+import math
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -33,21 +33,18 @@ def mib(size: int) -> str:
 
 
 def read_up_to(path: Path, limit: int) -> bytes:
-    """In pieces, because a pipe has no size to ask for."""
-    content = bytearray()
     with path.open("rb") as file:
-        for piece in iter(partial(file.read, 1 << 16), b""):
-            content += piece
-            if len(content) > limit:
-                raise PastLimit(f"{path.name} is larger than the limit of {mib(limit)}")
-    return bytes(content)
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise PastLimit(f"{path.name} is larger than the limit of {mib(limit)}")
+    return content
 
 
 def parse_json(text: str) -> Any:
     """Raises `ValueError` if it is not JSON."""
     try:
         value = json.loads(text)
-        if text.count("{") + text.count("[") <= DEEPEST or not _is_too_deep(value):
+        if text.count("{") + text.count("[") <= DEEPEST or not is_too_large(value, DEEPEST):
             return value
     except RecursionError:
         pass
@@ -75,13 +72,11 @@ def texts_in(value: Any, *, keys: bool = False) -> list[str]:
     return found
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value] if type(value) in (dict, list) else []
-    for _ in range(DEEPEST):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) in (dict, list)
-        ]
-    return bool(level)
+def is_too_large(value: Any, deepest: int, most_values: float = math.inf) -> bool:
+    level, count = [value], 0
+    for _ in range(deepest + 1):
+        if not (outers := [each for each in level if type(each) in (dict, list)]):
+            return count > most_values
+        level = [x for each in outers for x in (each.values() if type(each) is dict else each)]
+        count += len(level)
+    return True

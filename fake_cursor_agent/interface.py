@@ -10,7 +10,7 @@ from .loopback import LoopbackServer, Request, Response
 from .plain_yaml import dump, readable
 from .profiles import load_profile, versions
 from .recorded_calls import RecordedCall, recorded_calls
-from .runtime import object_at, with_texts
+from .runtime import now_ms, object_at, with_texts
 from .runtime.call_log import VERBATIM_FILE
 from .runtime.faults import FAULTS
 from .runtime.files import replace_file

@@ -8,6 +8,7 @@ from fake_cursor_agent.interface import RecordedCall, is_whole_segment, pieces
 
 from ..inputs.recordings import Json
 from ..judge.attempts import at, text_in
+from ..limits import is_too_large
 from .turns import LoggedTurn, Step
 
 # A text that is split into more words than this would make the replay far longer than the log.
@@ -163,7 +164,7 @@ class Steps:
             self._saying, self._would_run_on = [], True
 
     def _keep(self, event: Json, line: Json) -> None:
-        if _is_too_large(event):
+        if is_too_large(event, DEEPEST, MOST_VALUES):
             self._steps.append(Step("event", json.dumps(line, ensure_ascii=False)))
         else:
             self._steps.append(Step("event", event))
@@ -173,17 +174,6 @@ def _is_only_text(content: Any) -> bool:
     return isinstance(content, str) or (
         isinstance(content, list) and all(at(block, "text") is not None for block in content)
     )
-
-
-def _is_too_large(value: Any) -> bool:
-    level, count = [value], 0
-    for _ in range(DEEPEST):
-        outers = [each.values() if isinstance(each, dict) else each for each in level]
-        inner = [each for outer in outers for each in outer]
-        count += len(inner)
-        if not (level := [each for each in inner if isinstance(each, dict | list)]):
-            return count > MOST_VALUES
-    return True
 
 
 def _with_reconnects(steps: list[Step]) -> list[Step]:

@@ -2,8 +2,8 @@
 
 import fcntl
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +102,9 @@ class Baseline:
         """Keeps the reasons that were there, and the entries of scenarios that did not run."""
         path = self._path.resolve()
         # Read again, because another shard may have written since this one began.
-        with _locked(path.parent):
+        with ExitStack() as stack:
+            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+            fcntl.flock(folder, fcntl.LOCK_EX)
             self._read(may_be_missing=True)
             replace_file(path, HEADING + self._updated(results, planned))
 
@@ -129,13 +131,3 @@ class Baseline:
                 result.update({"status": KNOWN_FAILURE, "reason": reason})
         data = {"format": 1, "known": [known[key] for key in sorted(known)]}
         return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..limits import LONGEST_LINE, PastLimit, mib, parse_json
+from ..limits import LONGEST_LINE, PastLimit, json_or_text, mib, parse_json
 
 Json = dict[str, Any]
 
@@ -150,7 +150,7 @@ class _Reader:
     def _damaged(self, text: str, problem: str) -> Iterator[Line]:
         """A run that was killed leaves half a line, to which the next run may append."""
         start = NEW_RUN.search(text, 1)
-        rest = text[start.start() :] if start and _is_json(text[start.start() :]) else ""
+        rest = text[start.start() :] if start and _is_object(text[start.start() :]) else ""
         yield Line(self.number, problem=problem, text=text.removesuffix(rest))
         yield from self._line(rest)
 
@@ -230,7 +230,7 @@ class _Reader:
         self._unfinished += [rest] if rest else []
         # A host that logs whole lines leaves their line feeds out.
         is_plain = len(self._unfinished) == 1 and not rest.lstrip("\ufeff").startswith("{")
-        if is_plain or (len(self._unfinished) == 1 and rest.endswith("}") and _is_json(rest)):
+        if is_plain or (len(self._unfinished) == 1 and rest.endswith("}") and _is_object(rest)):
             yield from self._end_of_stdout()
 
     def _end_of_stdout(self) -> Iterator[Line]:
@@ -255,10 +255,8 @@ def _output_in(record: Json) -> dict[str, str]:
     return {stream: texts[stream] for stream in STREAMS if stream in texts}
 
 
-def _is_json(text: str) -> bool:
-    with suppress(ValueError):
-        return bool(_parsed(text))
-    return False
+def _is_object(text: str) -> bool:
+    return isinstance(json_or_text(text), dict)
 
 
 def _parsed(text: str) -> Any:

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from itertools import pairwise, takewhile
 from typing import Any
 
-from fake_cursor_agent.interface import Call, Record, group_calls, true_body
+from fake_cursor_agent.interface import Call, Record, group_calls, now_ms, true_body
 
 from ..inputs.features import request_in
 from ..inputs.scenarios import paused_seconds, said_in
@@ -269,11 +269,6 @@ class Conversation:
             exchange.calls = group_calls(_with_context(records, start, end))
         everything = records + self._notes  # Within a millisecond, an answer follows its cause.
         self._transcript.records = sorted(everything, key=lambda record: record["time_ms"])
-
-
-def now_ms() -> int:
-    """On the clock of the call log."""
-    return time.time_ns() // 1_000_000
 
 
 def _with_context(records: list[Record], start: int, end: int) -> list[Record]:

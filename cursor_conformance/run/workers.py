@@ -3,6 +3,8 @@
 import time
 from contextlib import ExitStack
 
+import click
+
 from ..inputs.features import request_in
 from ..inputs.scenarios import load_scenario
 from ..limits import PastLimit
@@ -21,10 +23,6 @@ ONE_AT_A_TIME = (
 )
 
 
-class OneAtATime(Exception):
-    """Running in parallel would blame the host for getting in its own way."""
-
-
 def default_workers(suite: Suite, cases: list[Case]) -> int:
     played = [case for case in cases if suite.seconds(case)]
     # xdist gives each worker two cases to begin with.
@@ -34,7 +32,8 @@ def default_workers(suite: Suite, cases: list[Case]) -> int:
     if not (healthy := [c.transport for c in played if suite.health(c.transport).is_healthy]):
         return 1
     if not _runs_twice_at_once(suite, healthy[0]):
-        raise OneAtATime(ONE_AT_A_TIME)
+        click.echo(ONE_AT_A_TIME)
+        return 1
     return workers
 
 
