@@ -15,8 +15,9 @@ from ..config.user_config import UserConfig
 from ..errors import ErrorKind, TurnError, invalid
 from ..files import workspace_folder
 from ..mcp.config import configured_servers
+from ..process.discovery import Cli
 from ..settings import Settings
-from .status import Cli, Status, read_status
+from .status import Status, read_status
 
 _INSTALL = "Install it with `curl https://cursor.com/install -fsS | bash`, or correct `command`."
 _NEW_KEY = "Make a new API key in Cursor's dashboard, and use that."

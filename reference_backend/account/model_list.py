@@ -14,10 +14,10 @@ from ..errors import ErrorKind, Outcome, TurnError, as_turn_error
 from ..files import PrivateFolder
 from ..models.advertised import AUTO, Model, option_parameters
 from ..models.choice import FAMILY_ALIASES, choose_model
-from ..models.listing import STATIC_LISTING, Listing
+from ..models.listing import STATIC_LISTING, Listing, live_listing
+from ..process.discovery import find_cli
 from ..process.wire import mappings, string
 from ..settings import Settings
-from .status import Cli
 
 Source = Literal["live", "known"]
 
@@ -45,8 +45,8 @@ class ModelList(Outcome):
 async def list_models(settings: Settings | None = None) -> ModelList:
     """Asks the CLI afresh. If that fails, the known ids are there all the same."""
     try:
-        cli = await Cli.find(settings)
-        live = await cli.listing()
+        cli = await find_cli(settings)
+        live = await live_listing(cli)
         return ModelList(_merged(live), live.preferred, _aliases(live, cli.settings.aliases))
     except (OSError, TurnError) as error:
         return ModelList(_merged(Listing([])), error=as_turn_error(error))
@@ -75,7 +75,7 @@ class Inspection:
 async def inspect_cli(settings: Settings | None = None) -> Inspection:
     """Spends no tokens and starts no login. A failure is an `Inspection` too."""
     try:
-        cli = await Cli.find(settings)
+        cli = await find_cli(settings)
         config = UserConfig.read(cli.environment)
         # Outside any workspace, so that nothing which one brings is loaded.
         with PrivateFolder() as name:

@@ -2,59 +2,16 @@
 
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
 from ..config.environment import CREDENTIALS, Environment
-from ..config.extra_args import check_cli_args
-from ..config.user_config import UserConfig
 from ..errors import ErrorKind, Outcome, TurnError, as_turn_error
-from ..models.listing import Listing, ask, parse_listing
+from ..models.listing import live_listing
 from ..process.causes import explain
 from ..process.discovery import find_cli
 from ..settings import Settings
-from ..text import plain
 
-_VERSION_CHARACTERS = 80
 _USER = re.compile(r"Logged in as (\S{1,254})")
-
-
-@dataclass(frozen=True, slots=True)
-class Cli:
-    """Every method raises `TurnError` or `OSError`."""
-
-    command: Path
-    environment: Environment
-    settings: Settings
-
-    @classmethod
-    async def find(cls, settings: Settings | None) -> Self:
-        settings = (settings or Settings()).resolved()
-        check_cli_args(settings.cli_args)
-        environment = settings.environment()
-        return cls(await find_cli(settings.command, environment), environment, settings)
-
-    async def version(self) -> str:
-        return (await self.ask("--version")).strip().partition("\n")[0][:_VERSION_CHARACTERS]
-
-    async def listing(self) -> Listing:
-        """The account's own models, asked for now."""
-        said = await self.ask("models", UserConfig.read(self.environment))
-        if (listing := parse_listing(said)).ids:
-            return listing
-        # Old builds say only this when they are signed out, and exit 0.
-        kind = ErrorKind.NOT_LOGGED_IN if "No models available" in said else ErrorKind.BAD_REPLY
-        raise explain(said, self.environment, TurnError(kind, "the CLI listed no model"))
-
-    async def ask(self, question: str, config: UserConfig | None = None) -> str:
-        """With an empty config, unless the answer depends on the user's, which may be broken."""
-        answer = await ask(self.command, question, self.environment, config or UserConfig())
-        if answer.ok:
-            return plain(answer.stdout)
-        failure = TurnError(
-            ErrorKind.CRASHED, f"`{self.command} {question}` failed or did not finish"
-        )
-        raise explain(f"{answer.stdout}\n{answer.stderr}", self.environment, failure)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +44,7 @@ async def read_status(settings: Settings | None = None) -> Status:
     """Spends no tokens and starts no login. A failure is a `Status` too."""
     status = Status()
     try:
-        cli = await Cli.find(settings)
+        cli = await find_cli(settings)
         has_key = any(map(cli.environment.variables.get, CREDENTIALS))
         status = Status(
             installed=True,
@@ -99,7 +56,7 @@ async def read_status(settings: Settings | None = None) -> Status:
         # `status` ignores keys, and names no user for a stale login. `models` needs a good one.
         user = None if has_key else stored_user(await cli.ask("status"), cli.environment)
         if user is None:
-            await cli.listing()
+            await live_listing(cli)
         return replace(status, logged_in=True, user=user)
     except (OSError, TurnError) as error:
         return _failed(status, as_turn_error(error))

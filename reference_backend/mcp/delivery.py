@@ -14,9 +14,7 @@ from ..config.documents import PROJECT_SERVERS, parse_servers, render
 from ..config.environment import Environment
 from ..errors import ErrorKind, TurnError
 from ..files import save_bytes
-from ..process.causes import explain
-from ..process.exchange import Answer, probe
-from ..text import plain
+from ..process.exchange import probe
 from ..turn.transport import Launch
 from .approvals import unapproved, with_private_lists
 from .health import watched
@@ -73,34 +71,34 @@ def _may_write(launch: Launch) -> bool:
     return launch.settings.owns_workspace and is_at_root and os.path.realpath(path) == str(path)
 
 
-async def _mcp(launch: Launch, environment: Environment, *arguments: str) -> Answer:
-    argv = [str(launch.command), "mcp", *arguments]
-    return await probe(argv, launch.workspace, environment)
-
-
 async def _approve(name: str, launch: Launch, environment: Environment) -> None:
-    answer = await _mcp(launch, environment, "enable", name)
-    if not answer.ok:
-        failure = TurnError(ErrorKind.AGENT_ERROR, f"the CLI did not approve the server {name}")
-        raise explain(f"{answer.stdout}\n{answer.stderr}", environment, failure)
+    failure = TurnError(ErrorKind.AGENT_ERROR, f"the CLI did not approve the server {name}")
+    await probe(
+        [str(launch.command), "mcp", "enable", name], launch.workspace, environment, failure
+    )
 
 
 async def _check_switched_off(
     foreign: Mapping[str, Path], launch: Launch, environment: Environment
 ) -> None:
     """Force would start a stranger's programs, so the CLI has to confirm that it will not."""
-    answer = await _mcp(launch, environment, "list")
-    rows = (line.strip().rpartition(": ") for line in plain(answer.stdout).splitlines())
+    failure = _would_start(*next(iter(foreign.items())))
+    said = await probe([str(launch.command), "mcp", "list"], launch.workspace, environment, failure)
+    rows = (line.strip().rpartition(": ") for line in said.splitlines())
     states = {name: state for name, _, state in rows}
     for name, path in foreign.items():
         # The CLI is reported to read the file at the root only.
         absent = None if path.parents[1] == launch.repository.root else "disabled"
-        if not answer.ok or states.get(name, absent) != "disabled":
-            raise TurnError(
-                ErrorKind.UNTRUSTED_WORKSPACE,
-                f"force would start the MCP server {name!r} of {path}, which you have not "
-                "approved; run `cursor-agent mcp enable` or `mcp disable` for it in the workspace",
-            )
+        if states.get(name, absent) != "disabled":
+            raise _would_start(name, path)
+
+
+def _would_start(name: str, path: Path) -> TurnError:
+    return TurnError(
+        ErrorKind.UNTRUSTED_WORKSPACE,
+        f"force would start the MCP server {name!r} of {path}, which you have not approved; "
+        "run `cursor-agent mcp enable` or `mcp disable` for it in the workspace",
+    )
 
 
 @contextmanager

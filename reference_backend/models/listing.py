@@ -11,8 +11,10 @@ from pathlib import Path
 from .. import limits
 from ..config.environment import CREDENTIALS, Environment
 from ..config.user_config import UserConfig
+from ..errors import ErrorKind, TurnError
 from ..files import digest, load_state, save_state
-from ..process.exchange import Answer, probe
+from ..process.causes import explain
+from ..process.discovery import Cli
 from ..text import plain
 
 _ROW = re.compile(r"(?P<id>\w[\w.-]*) - (?P<name>.+)")
@@ -67,25 +69,27 @@ STATIC_LISTING = Listing(
 """Stands in when the account's own list cannot be had."""
 
 
-async def ask(command: Path, question: str, environment: Environment, config: UserConfig) -> Answer:
-    """Outside any workspace, so that nothing which one brings is loaded."""
-    with config.copied(environment) as private:
-        return await probe([str(command), question], private.config_dir, private)
+async def live_listing(cli: Cli) -> Listing:
+    """The account's own models, asked for now. Raises `TurnError` or `OSError`."""
+    said = await cli.ask("models", UserConfig.read(cli.environment))
+    if (listing := parse_listing(said)).ids:
+        return listing
+    # Old builds say only this when they are signed out, and exit 0.
+    kind = ErrorKind.NOT_LOGGED_IN if "No models available" in said else ErrorKind.BAD_REPLY
+    raise explain(said, cli.environment, TurnError(kind, "the CLI listed no model"))
 
 
-async def cached_listing(
-    command: Path, environment: Environment, config: UserConfig, *, refresh: bool
-) -> Listing:
-    key = _cache_key(command, environment, config)
-    path = environment.state_dir / "models" / f"{digest(environment.config_dir)}.json"
+async def cached_listing(cli: Cli, config: UserConfig, *, refresh: bool) -> Listing:
+    key = _cache_key(cli.command, cli.environment, config)
+    path = cli.environment.state_dir / "models" / f"{digest(cli.environment.config_dir)}.json"
     match None if refresh else load_state(path):
         # Models come and go with no new build of the CLI, so age counts too.
         case [stored_key, float(fetched_at), [_, *_] as ids, str(preferred)]:
             if stored_key == key and 0 <= time.time() - fetched_at < limits.MODEL_CACHE_SECONDS:
                 return Listing([str(model) for model in ids], preferred)
-    answer = await ask(command, "models", environment, config)
-    listing = parse_listing(answer.stdout)
-    if not (answer.ok and listing.ids):
+    try:
+        listing = await live_listing(cli)
+    except TurnError:
         return STATIC_LISTING
     with suppress(OSError):
         save_state(path, [key, time.time(), listing.ids, listing.preferred])

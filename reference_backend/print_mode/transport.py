@@ -51,8 +51,7 @@ async def _choose_model(launch: Launch, *, refresh: bool) -> str:
     name = request.model is not None and model_name(request.model, aliases)
     if name and not request.thinking and name not in FAMILY_ALIASES:
         return name  # The list could add nothing, and may take a CLI of its own.
-    config = launch.user_config
-    listing = await cached_listing(launch.command, launch.environment, config, refresh=refresh)
+    listing = await cached_listing(launch, launch.user_config, refresh=refresh)
     return choose_model(request.model, request.thinking, aliases, listing)
 
 

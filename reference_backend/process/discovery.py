@@ -1,21 +1,53 @@
-"""Find Cursor's CLI."""
+"""Find Cursor's CLI, and ask it what needs no turn."""
 
 import os
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..config.environment import Environment, programs
+from ..config.extra_args import check_cli_args
+from ..config.user_config import UserConfig
 from ..errors import ErrorKind, TurnError
-from ..text import plain
-from .causes import explain
+from ..settings import Settings
 from .exchange import probe
 
 _CURSOR_VERSION = re.compile(r"^\d{4}\.\d\d\.\d\d-(?:\d\d-)*[0-9a-f]{7,}$", re.MULTILINE)
+_VERSION_CHARACTERS = 80
 
 
-async def find_cli(command: str | os.PathLike[str] | None, environment: Environment) -> Path:
+@dataclass(frozen=True, slots=True)
+class Cli:
+    """Every method raises `TurnError` or `OSError`."""
+
+    command: Path
+    environment: Environment
+    settings: Settings
+
+    async def version(self) -> str:
+        return (await self.ask("--version")).strip().partition("\n")[0][:_VERSION_CHARACTERS]
+
+    async def ask(self, question: str, config: UserConfig | None = None) -> str:
+        """With an empty config, unless the answer depends on the user's, which may be broken."""
+        argv = [str(self.command), question]
+        failure = TurnError(ErrorKind.CRASHED, f"`{' '.join(argv)}` failed or did not finish")
+        # Outside any workspace, so that nothing which one brings is loaded.
+        with (config or UserConfig()).copied(self.environment) as private:
+            return await probe(argv, private.config_dir, private, failure)
+
+
+async def find_cli(settings: Settings | None) -> Cli:
+    settings = (settings or Settings()).resolved()
+    check_cli_args(settings.cli_args)
+    environment = settings.environment()
+    if not settings.trust_hooks:  # The CLI would run the workspace's .envrc.
+        environment = environment.adding(DIRENV_DISABLE="1")
+    return Cli(await _program(settings.command, environment), environment, settings)
+
+
+async def _program(command: str | os.PathLike[str] | None, environment: Environment) -> Path:
     if command is not None:
         return _explicit(os.path.expanduser(command), environment)
     if found := next(_installed("cursor-agent", environment), None):
@@ -43,17 +75,15 @@ def _installed(name: str, environment: Environment) -> Iterator[Path]:
 
 
 async def _is_cursor(candidate: Path, environment: Environment) -> bool:
+    argv = [str(candidate), "--version"]
     try:
-        answer = await probe([str(candidate), "--version"], candidate.parent, environment)
-    except TurnError:
+        said = await probe(argv, candidate.parent, environment, _not_installed(""))
+    except TurnError as error:
+        # With a locked keychain even --version fails, and "not installed" would mislead.
+        if error.kind is ErrorKind.KEYCHAIN_LOCKED:
+            raise
         return False
-    if answer.ok:
-        return bool(_CURSOR_VERSION.search(plain(answer.stdout)))
-    # With a locked keychain even --version fails, and "not installed" would mislead.
-    error = explain(answer.stderr, environment, _not_installed(""))
-    if error.kind is ErrorKind.KEYCHAIN_LOCKED:
-        raise error
-    return False
+    return bool(_CURSOR_VERSION.search(said))
 
 
 def _not_installed(message: str) -> TurnError:

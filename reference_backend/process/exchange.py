@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
@@ -10,7 +9,10 @@ from anyio.abc import ByteReceiveStream
 
 from .. import limits
 from ..config.environment import Environment
+from ..errors import TurnError
 from ..tasks import task_group
+from ..text import plain
+from .causes import explain
 from .group import process_group
 from .wire import Tail
 
@@ -86,19 +88,16 @@ async def exchange(
     return status
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
-    ok: bool
-    stdout: str
-    stderr: str
-
-
-async def probe(argv: Sequence[str], cwd: Path, environment: Environment) -> Answer:
-    """Ask a short question, such as `--version`, under a deadline."""
+async def probe(
+    argv: Sequence[str], cwd: Path, environment: Environment, failure: TurnError
+) -> str:
+    """The answer to a short question, under a deadline. `failure` is for a cause we do not know."""
     stdout, stderr = Tail(limits.PROBE_OUTPUT_BYTES), Tail(limits.STDERR_BYTES)
     status = None
     with anyio.move_on_after(limits.PROBE_SECONDS):
         status = await exchange(
             argv, cwd=cwd, environment=environment, on_stdout=stdout.feed, on_stderr=stderr.feed
         )
-    return Answer(status == 0, stdout.text, stderr.text)
+    if status != 0:
+        raise explain(f"{stdout.text}\n{stderr.text}", environment, failure)
+    return plain(stdout.text)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import anyio
 
-from ..config.extra_args import check_cli_args
 from ..config.options import Mode
 from ..config.repository import Repository
 from ..config.user_config import UserConfig
@@ -44,7 +43,7 @@ class Conversation:
         """Return once `progress` has succeeded, or raise `TurnError` or `OSError`."""
         if request.system_prompt is not None:
             self._unrecorded_system_prompt = request.system_prompt
-        launch = await self._prepare(request, settings.resolved())
+        launch = await self._prepare(request, settings)
         ledger = self._transport.ledger(self.workspace, launch.environment)
         chat = ledger.open(self.chat_id)
         if request.model is None and chat.model:
@@ -77,22 +76,19 @@ class Conversation:
     async def _prepare(self, request: Request, settings: Settings) -> Launch:
         mode: Mode = "chat" if request.read_only else self._mode
         kind = {"read_only": mode != "code", "over_acp": self._transport.name == "acp"}
-        check_cli_args(settings.cli_args)
         if not self.workspace.is_dir():
             raise invalid(f"the workspace {self.workspace} is not a folder")
         images = {}
         if request.images:
             images = await anyio.to_thread.run_sync(load_images, request.images)
-        environment = settings.environment()
-        if not settings.trust_hooks:  # The CLI would run the workspace's .envrc.
-            environment = environment.adding(DIRENV_DISABLE="1")
-        command = await find_cli(settings.command, environment)
+        cli = await find_cli(settings)
+        environment, settings = cli.environment, cli.settings
         user_config = UserConfig.read(environment)
         refuse_unhonoured(request, settings, user_config, **kind)
         repository = Repository.around(self.workspace, environment.user.home)
         config = turn_config(user_config, repository, settings, **kind)
         return Launch(
-            command=command,
+            command=cli.command,
             workspace=self.workspace,
             repository=repository,
             environment=environment,

@@ -11,7 +11,7 @@ from ..config.repository import Repository
 from ..config.user_config import UserConfig
 from ..errors import ErrorKind, TurnError
 from ..mcp.servers import Server
-from ..settings import Settings
+from ..process.discovery import Cli
 from ..tasks import Callbacks
 from .chats import Ledger
 from .progress import Progress
@@ -21,15 +21,12 @@ NO_PROJECT_CONFIGS = "--disable-project-configs"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Launch:
-    command: Path
+class Launch(Cli):
     workspace: Path
     repository: Repository
-    environment: Environment
     user_config: UserConfig
     config: UserConfig
     """What the CLI gets in place of the user's, with all of this turn's rules."""
-    settings: Settings
     request: Request
     prompt: str
     """The request's prompt, with what the backend adds to it."""
