@@ -1,13 +1,14 @@
 """What the account may choose from: the ids of print mode, and the models and modes of ACP."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from ..acp.agent import Agent
+from ..acp.connection import Connection
 from ..acp.rpc import RpcError
-from ..acp.transport import spawned
 from ..config.options import CLI_MODES, MODES, Mode
 from ..config.user_config import UserConfig
 from ..errors import ErrorKind, Outcome, TurnError, as_turn_error
@@ -78,11 +79,9 @@ async def inspect_cli(settings: Settings | None = None) -> Inspection:
         cli = await find_cli(settings)
         config = UserConfig.read(cli.environment)
         # Outside any workspace, so that nothing which one brings is loaded.
-        with PrivateFolder() as name:
-            folder = Path(name)
-            started = spawned(cli.command, folder, cli.environment, config, cli.settings)
-            async with started as agent:
-                return await _inspect(agent, folder)
+        with PrivateFolder() as folder:
+            async with aclosing(Connection(cli, Path(folder), config)) as connection:
+                return await _inspect(Agent(connection, cli.settings), Path(folder))
     except (OSError, TurnError) as error:
         failure = as_turn_error(error)
     logged_in = False if failure.kind is ErrorKind.NOT_LOGGED_IN else None

@@ -11,7 +11,6 @@ from ..errors import ErrorKind, TurnError
 from ..models.advertised import AUTO, Offer
 from ..models.choice import model_name
 from ..models.selection import check_granted, select, unknown_model
-from ..path_gate import PathGate
 from ..process.causes import explain
 from ..process.wire import Json, mapping, mappings, string
 from ..settings import Settings
@@ -34,9 +33,10 @@ _HISTORY = ("user_message_chunk", "agent_message_chunk", "agent_thought_chunk", 
 
 
 class Agent:
-    def __init__(self, connection: Connection, gate: PathGate, settings: Settings) -> None:
+    def __init__(self, connection: Connection, settings: Settings) -> None:
         self.connection = connection
-        self.gate = gate
+        self.is_ready = False
+        """It has a session and working servers, and so may be kept for another turn."""
         self.settings = settings
         self.session_id: str | None = None
         self.servers: Sequence[Json] = []
@@ -84,7 +84,7 @@ class Agent:
         """Return why the agent cannot, if it cannot."""
         if not self.capabilities.get("loadSession"):
             return "the agent cannot load chats"
-        self.connection.on_update = self._count_replayed
+        self.connection.rpc.on_update = self._count_replayed
         try:
             self._enter(session_id, await self._open("session/load", cwd, sessionId=session_id))
         except RpcError as error:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,18 @@ from typing import Any
 import anyio
 
 from .. import limits
-from ..config.environment import Environment
+from ..config.git import project_root
+from ..config.user_config import UserConfig
 from ..errors import ErrorKind, TurnError
+from ..path_gate import PathGate
 from ..process.causes import ended, excerpt, quoting
+from ..process.discovery import Cli
 from ..process.exchange import exchange
 from ..process.group import commands_of, is_alive
 from ..process.wire import Json
-from .rpc import Answer, Incoming, Rpc
+from ..tasks import Detached, task_group
+from .requests import Responder
+from .rpc import Answer, Rpc
 
 Call = anyio.Future[Answer]
 
@@ -29,22 +34,32 @@ async def answer_to(call: Call) -> Json:
 
 
 class Connection:
-    def __init__(self, environment: Environment) -> None:
-        self.environment = environment
-        self.on_request: Callable[[Incoming], None] = lambda request: None
-        self.on_update: Callable[[Json], None] = lambda params: None
+    """Starts the agent, in a task of its own. It runs until `aclose`, or the event loop's end."""
+
+    def __init__(
+        self, cli: Cli, workspace: Path, config: UserConfig, flags: Sequence[str] = ()
+    ) -> None:
         self.failure: TurnError | None = None
         """Why there is no agent any more."""
         self.has_died = False
         """It went without our ending it."""
-        self.rpc = Rpc(self._send, lambda request: self.on_request(request), self._on_notification)
-        # Unbounded, so that an agent which has stopped reading cannot block an answer or a cancel.
-        self._outbox, self._stdin = anyio.create_memory_object_stream[bytes](math.inf)
+        self.rpc = Rpc(self._send)
         self._pid = 0
         self._commands: dict[str, Any] = {}
         self._next_look = -math.inf
         self._running = anyio.CancelScope()
-        self._gone = anyio.Event()
+        self._closed = anyio.Event()
+        environment = cli.environment
+        if not cli.settings.open_browser:
+            environment = environment.adding(NO_OPEN_BROWSER="1")
+        argv = [str(cli.command), *flags, *cli.settings.cli_args, "acp"]
+        self.gate = PathGate(project_root(workspace), environment.state_dir / "audit.jsonl")
+        with ExitStack() as files:
+            files.enter_context(self.gate)
+            self.environment = files.enter_context(config.copied(environment, "acp-sessions"))
+            # Unbounded, so an agent that has stopped reading cannot block an answer or a cancel.
+            self._outbox, self._stdin = anyio.create_memory_object_stream[bytes](math.inf)
+            self._task = Detached(partial(self._keep, argv, workspace, files.pop_all()))
 
     @property
     def idle(self) -> bool:
@@ -55,7 +70,14 @@ class Connection:
     def diagnostics(self) -> str:
         return excerpt(self.rpc.output(), self.environment)
 
-    async def run(self, argv: Sequence[str], cwd: Path) -> None:
+    async def _keep(self, argv: Sequence[str], cwd: Path, files: ExitStack) -> None:
+        with files:
+            async with task_group() as tasks:
+                self.rpc.on_request = Responder(self.rpc, self.gate, tasks).receive
+                await self._run(argv, cwd)
+                await self._closed.wait()  # A turn may yet read its servers' notes in the folder.
+
+    async def _run(self, argv: Sequence[str], cwd: Path) -> None:
         """Return when the process is gone, having failed every call that it left open."""
         failure = TurnError(ErrorKind.CANCELLED, "the session was closed")
         try:
@@ -77,16 +99,14 @@ class Connection:
         finally:
             self.failure = failure
             self.rpc.fail_all(failure)
-            self._gone.set()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         """End the process group. An idle agent first gets a moment to leave by itself."""
+        grace = limits.EXIT_GRACE_SECONDS if self.idle else 0
+        self._running.deadline = anyio.current_time() + grace
         self._outbox.close()
-        with anyio.move_on_after(limits.EXIT_GRACE_SECONDS if self.idle else 0, shield=True):
-            await self._gone.wait()
-        self._running.cancel()
-        with anyio.CancelScope(shield=True):
-            await self._gone.wait()
+        self._closed.set()
+        await self._task.wait()
 
     def start(
         self, method: str, params: Json, on_answer: Callable[[], None] = lambda: None
@@ -125,7 +145,3 @@ class Connection:
     def _send(self, data: bytes) -> None:
         with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
             self._outbox.send_nowait(data)
-
-    def _on_notification(self, method: str, params: Json) -> None:
-        if method == "session/update":
-            self.on_update(params)

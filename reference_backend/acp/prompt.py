@@ -21,8 +21,8 @@ from .requests import Responder
 
 
 async def run_prompt(agent: Agent, launch: Launch, progress: Progress) -> None:
-    connection, session = agent.connection, agent.session_id
-    between_turns = connection.on_request, connection.on_update
+    connection, rpc, session = agent.connection, agent.connection.rpc, agent.session_id
+    between_turns = rpc.on_request, rpc.on_update
     decoder = Decoder(progress, connection.is_running)
     owed_history, agent.owes_history = agent.owes_history, False
 
@@ -32,21 +32,21 @@ async def run_prompt(agent: Agent, launch: Launch, progress: Progress) -> None:
 
     def leave() -> None:
         """From here on, nothing that the agent sends belongs to this turn."""
-        connection.on_request, connection.on_update = between_turns
+        rpc.on_request, rpc.on_update = between_turns
         responder.close()
         decoder.close()
 
     async with task_group() as tasks:
         decisions = Decisions(launch, progress, decoder)
-        responder = Responder(connection.rpc, agent.gate, tasks, decisions)
-        connection.on_request, connection.on_update = responder.receive, on_update
+        responder = Responder(rpc, connection.gate, tasks, decisions)
+        rpc.on_request, rpc.on_update = responder.receive, on_update
         params = {"sessionId": session, "prompt": _blocks(launch)}
         call = connection.start("session/prompt", params, on_answer=leave)
         try:
             await call.wait()
         except anyio.get_cancelled_exc_class():
             # The cancel goes first, or the agent would take our answers for mere refusals.
-            connection.rpc.notify("session/cancel", {"sessionId": session})
+            rpc.notify("session/cancel", {"sessionId": session})
             responder.close()
             with anyio.move_on_after(limits.CANCEL_GRACE_SECONDS, shield=True):
                 await call.wait()

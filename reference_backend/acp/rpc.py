@@ -35,16 +35,11 @@ class Incoming:
 
 
 class Rpc(Messages):
-    def __init__(
-        self,
-        send: Callable[[bytes], None],
-        on_request: Callable[[Incoming], None],
-        on_notification: Callable[[str, Json], None],
-    ) -> None:
+    def __init__(self, send: Callable[[bytes], None]) -> None:
         super().__init__()
+        self.on_request: Callable[[Incoming], None] = lambda request: None
+        self.on_update: Callable[[Json], None] = lambda params: None
         self._send = send
-        self._on_request = on_request
-        self._on_notification = on_notification
         self._ids = count(1)
         self.pending: dict[int, Callable[[Answer], None]] = {}
 
@@ -73,9 +68,9 @@ class Rpc(Messages):
             if "method" in message:
                 method, params = string(message["method"]), mapping(message.get("params"))
                 if "id" in message:
-                    self._on_request(Incoming(message["id"], method, params))
-                else:
-                    self._on_notification(method, params)
+                    self.on_request(Incoming(message["id"], method, params))
+                elif method == "session/update":
+                    self.on_update(params)
             elif type(number := message.get("id")) is int and number in self.pending:
                 if message.get("error") is not None:
                     self.pending.pop(number)(_error(mapping(message["error"])))

@@ -4,7 +4,7 @@ import fcntl
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,26 +17,13 @@ from ..files import save_bytes
 from ..process.exchange import probe
 from ..turn.transport import Launch
 from .approvals import unapproved, with_private_lists
-from .health import watched
-from .servers import contact_entry, file_entries, plugin_rules, write_plugin
-
-_SIGN = "contacted"
-
-
-@dataclass(frozen=True, slots=True)
-class Delivery:
-    environment: Environment
-    folder: Path
-    """The turn's own, which is removed after it."""
-    plugin: Path | None
-
-    @property
-    def was_ignored(self) -> bool:
-        return self.plugin is not None and not (self.folder / _SIGN).exists()
+from .health import contact_entry, watched
+from .servers import file_entries, plugin_rules, write_plugin
 
 
 @asynccontextmanager
-async def delivered(launch: Launch) -> AsyncIterator[Delivery]:
+async def delivered(launch: Launch) -> AsyncIterator[tuple[Launch, Path | None]]:
+    """Gives the launch with a private config folder, and the plugin to load, if there is one."""
     with ExitStack() as stack:
         environment = stack.enter_context(launch.config.copied(launch.environment))
         folder, plugin, ours = environment.config_dir, None, []
@@ -49,7 +36,7 @@ async def delivered(launch: Launch) -> AsyncIterator[Delivery]:
         if servers and not ours:
             rules = plugin_rules(launch.config.rules, servers, environment.home)
             replace(launch.config, rules=rules).save(folder)
-            entries, variables = file_entries(servers | contact_entry(folder / _SIGN), private=True)
+            entries, variables = file_entries(servers | contact_entry(folder), private=True)
             plugin = write_plugin(folder, entries)
         environment = environment.adding(**variables)
         brought = unapproved(launch.repository, environment) if launch.is_forced else {}
@@ -61,7 +48,7 @@ async def delivered(launch: Launch) -> AsyncIterator[Delivery]:
             await _approve(name, launch, environment)
         if foreign:
             await _check_switched_off(foreign, launch, environment)
-        yield Delivery(environment, folder, plugin)
+        yield replace(launch, environment=environment), plugin
 
 
 def _may_write(launch: Launch) -> bool:

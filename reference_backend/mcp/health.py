@@ -14,10 +14,11 @@ from .. import limits
 from ..errors import ErrorKind, TurnError
 from ..files import digest
 from ..text import unescaped
-from . import launcher
+from . import contact_server, launcher
 from .servers import Remote, Server, Stdio
 
 _PING = b'{"jsonrpc": "2.0", "id": 0, "method": "ping"}'
+_CONTACTED = "contacted"
 
 
 def watched(servers: Mapping[str, Server], folder: Path) -> dict[str, Server]:
@@ -35,6 +36,16 @@ def watched(servers: Mapping[str, Server], folder: Path) -> dict[str, Server]:
         return Stdio(unescaped(sys.executable), arguments, sealed)
 
     return {name: launched(name, s) if isinstance(s, Stdio) else s for name, s in servers.items()}
+
+
+def contact_entry(folder: Path) -> dict[str, Server]:
+    """A server that leaves a sign in the private `folder` when the CLI starts it."""
+    arguments = [unescaped(word) for word in ("-IS", contact_server.__file__, folder / _CONTACTED)]
+    return {contact_server.NAME: Stdio(unescaped(sys.executable), arguments)}
+
+
+def was_contacted(folder: Path) -> bool:
+    return (folder / _CONTACTED).exists()
 
 
 def unanswered(servers: Mapping[str, Server], folder: Path) -> TurnError | None:

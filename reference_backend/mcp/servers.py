@@ -3,7 +3,6 @@
 import os
 import re
 import string
-import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -13,8 +12,8 @@ from typing import Any
 from ..config.documents import Rules, render
 from ..errors import ErrorKind, TurnError
 from ..files import digest
-from ..text import escaped, unescaped
-from . import contact_server, launcher
+from ..text import escaped
+from . import launcher
 
 FUNCTIONS_SERVER = "host"
 _PLACEHOLDER = "CURSOR_BACKEND_MCP_"
@@ -49,12 +48,6 @@ def servers_not_loaded(cause: str) -> TurnError:
         f"the turn's tools did not reach the model, because {cause}; in place of print mode use "
         "ACP or, if the workspace belongs to your program, set owns_workspace",
     )
-
-
-def contact_entry(sign: Path) -> dict[str, Server]:
-    """A server that makes the file `sign` when the CLI starts it."""
-    arguments = ["-IS", contact_server.__file__, str(sign)]
-    return {contact_server.NAME: Stdio(unescaped(sys.executable), list(map(unescaped, arguments)))}
 
 
 def file_entries(

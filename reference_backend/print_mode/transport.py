@@ -7,18 +7,17 @@ from pathlib import Path
 
 import anyio
 
-from ..config.environment import Environment
 from ..config.options import CLI_MODES, TransportName
 from ..errors import ErrorKind, TurnError
-from ..mcp.delivery import Delivery, delivered
-from ..mcp.health import unanswered
+from ..mcp.delivery import delivered
+from ..mcp.health import unanswered, was_contacted
 from ..mcp.servers import servers_not_loaded
 from ..models.choice import FAMILY_ALIASES, choose_model, model_name
 from ..models.listing import cached_listing
 from ..process.causes import ended, excerpt, explain, quoting
 from ..process.exchange import exchange
 from ..text import unescaped
-from ..turn.chats import Ledger, PrintLedger
+from ..turn.chats import PrintLedger
 from ..turn.progress import Progress
 from ..turn.transport import Launch, Transport, lacks_flag
 from .decoder import Decoder
@@ -29,9 +28,7 @@ _DROPPABLE_FLAGS = ("--trust", "--stream-partial-output")
 
 class PrintTransport(Transport):
     name: TransportName = "print"
-
-    def ledger(self, workspace: Path, environment: Environment) -> Ledger:
-        return PrintLedger(workspace, environment)
+    ledger = PrintLedger
 
     async def run_turn(self, launch: Launch, progress: Progress) -> None:
         model = await _choose_model(launch, refresh=False)
@@ -57,29 +54,29 @@ async def _choose_model(launch: Launch, *, refresh: bool) -> str:
 
 async def _run(launch: Launch, model: str, progress: Progress) -> None:
     progress.model = model
-    async with delivered(launch) as delivery:
+    async with delivered(launch) as (launch, plugin):
+        folder = launch.environment.config_dir
         for name, content in launch.images.items():
-            (delivery.folder / name).write_bytes(content)
-        launch = replace(launch, environment=delivery.environment)
+            (folder / name).write_bytes(content)
         lacking: set[str] = set()
         while not progress.succeeded:
             try:
-                await _attempt(*_command(launch, model, delivery, lacking), progress)
+                await _attempt(*_command(launch, model, plugin, lacking), progress)
             except TurnError as error:
                 if progress.session:
                     raise
-                if delivery.plugin and lacks_flag(error, "--plugin-dir"):
+                if plugin and lacks_flag(error, "--plugin-dir"):
                     raise servers_not_loaded("this build of the CLI has no --plugin-dir") from None
                 unknown = {f for f in (*_DROPPABLE_FLAGS, "--image") if lacks_flag(error, f)}
                 if unknown <= lacking:
                     raise
                 lacking |= unknown
-        if delivery.was_ignored:
+        if plugin and not was_contacted(folder):
             progress.reject()
             raise servers_not_loaded(
                 "the CLI did not load their plugin; your team may forbid local plugins"
             )
-        if failure := unanswered(launch.servers, delivery.folder):
+        if failure := unanswered(launch.servers, folder):
             progress.reject()
             raise failure
 
@@ -122,7 +119,7 @@ async def _attempt(argv: list[str], launch: Launch, progress: Progress) -> None:
 
 
 def _command(
-    launch: Launch, model: str, delivery: Delivery, without: Collection[str]
+    launch: Launch, model: str, plugin: Path | None, without: Collection[str]
 ) -> tuple[list[str], Launch]:
     """The prompt is never on the command line."""
     argv = [str(launch.command), "-p", "--output-format", "stream-json"]
@@ -134,9 +131,9 @@ def _command(
         argv += ["--mode", CLI_MODES[launch.mode]]
     if launch.force == "always":
         argv.append("--force")
-    if delivery.plugin:
-        argv += ["--plugin-dir", str(delivery.plugin)]
-    images = [str(delivery.folder / name) for name in launch.images]
+    if plugin:
+        argv += ["--plugin-dir", str(plugin)]
+    images = [str(launch.environment.config_dir / name) for name in launch.images]
     if "--image" in without:  # The model then reads them with a tool.
         listed = "\n".join(["Attached images:", *map(unescaped, images)])
         launch = replace(launch, prompt=f"{launch.prompt}\n\n{listed}")

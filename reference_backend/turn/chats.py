@@ -54,9 +54,11 @@ class Chat:
 class Ledger:
     """For a transport on which the CLI itself refuses a chat that it lacks."""
 
-    def __init__(self, workspace: Path, entries: Path) -> None:
+    _folder = "acp-chats"  # Neither transport can resume the other's chats.
+
+    def __init__(self, workspace: Path, environment: Environment) -> None:
         self._workspace = str(workspace)
-        self._entries = entries
+        self._entries = environment.account_dir / self._folder
 
     def open(self, chat_id: str | None) -> Chat:
         """A new chat, or the one to resume."""
@@ -98,8 +100,10 @@ class Ledger:
 class PrintLedger(Ledger):
     """Asked to resume a chat that it lacks, print mode silently starts an empty one."""
 
+    _folder = "chats"
+
     def __init__(self, workspace: Path, environment: Environment) -> None:
-        super().__init__(workspace, environment.account_dir / "chats")
+        super().__init__(workspace, environment)
         bucket = hashlib.md5(os.fsencode(workspace), usedforsecurity=False).hexdigest()
         self._stored_chats = environment.config_dir / "chats" / bucket
 

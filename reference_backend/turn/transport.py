@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..config.environment import Environment
 from ..config.options import Force, Mode, TransportName
 from ..config.repository import Repository
 from ..config.user_config import UserConfig
@@ -77,6 +76,7 @@ def refuse_old_build(launch: Launch, error: TurnError) -> None:
 
 class Transport(ABC):
     name: TransportName
+    ledger: type[Ledger]
     is_open = False
     """While it is, an agent may outlive its turn."""
 
@@ -86,9 +86,6 @@ class Transport(ABC):
 
     async def dismiss(self) -> None:  # noqa: B027
         """End the agent that was kept, if there is one."""
-
-    @abstractmethod
-    def ledger(self, workspace: Path, environment: Environment) -> Ledger: ...
 
     @abstractmethod
     async def run_turn(self, launch: Launch, progress: Progress) -> None:

@@ -36,7 +36,9 @@ def play(data, piece=1 << 20):
         progress, decoder = begin()
 
     progress, decoder = begin()
-    rpc = Rpc(lambda _: None, requests.append, lambda _, params: decoder.update(params["update"]))
+    rpc = Rpc(lambda _: None)
+    rpc.on_request = requests.append
+    rpc.on_update = lambda params: decoder.update(params["update"])
     for _ in range(9):
         rpc.request("any", {}, on_answer)
     for start in range(0, len(data), piece):

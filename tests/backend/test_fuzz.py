@@ -138,11 +138,9 @@ SPOKEN = [
 def test_acp(stream, noise, cut):
     events, sent, answers = [], [], ([], [])
     decoder = Decoder(progress := Progress(events.append))
-    rpc = Rpc(
-        sent.append,
-        lambda request: rpc.respond(request, {}),
-        lambda _, params: decoder.update(mapping(params.get("update"))),
-    )
+    rpc = Rpc(sent.append)
+    rpc.on_request = lambda request: rpc.respond(request, {})
+    rpc.on_update = lambda params: decoder.update(mapping(params.get("update")))
     for answer in answers:
         rpc.request("any", {}, answer.append)
     for piece in (stream[:cut], noise, stream[cut:]):
