@@ -87,6 +87,8 @@ def _write_host_file(
     trial = find_kind(draft)
     if base_path and trial.draft.get("serves") == "openai":
         trial = find_kind(trial.draft | {"base_path": base_path})
+    elif base_path and trial.has_reached_the_model:
+        raise WrongUse(f"--base-path is for an HTTP server, and this is {in_words(trial)}")
     if not trial.has_reached_the_model:
         _say(f"No prompt got through to the CLI, so {path} was not written.\n{trial.failure()}")
         return 1

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 
-from ..run.doors import Message
 from ..run.doors.mcp import VERSION
 from ..run.doors.rpc import CLIENT_INFO, Peer
 from .drafts import Draft, mentions, with_words
-from .looks import IDLE_SECONDS, help_of, look_at
+from .looks import IDLE_SECONDS, Look, help_of, look_at
 from .mcp_servers import listed_tools, try_mcp
 from .openai_servers import place_the_port, try_openai, with_given_port
 from .trials import DEADLINE, Trial, best_of, host_of, play
@@ -30,19 +29,26 @@ ADVICE = (
 )
 
 
-@dataclass
 class Sight:
-    """What the command did when it was started and greeted."""
+    """What the command does when it is started and greeted."""
 
-    greeting: Message | None
-    tools: list[Message]
-    ports: set[int]
-    has_taken_our_port: bool
-    is_waiting: bool
-    # Once its input had ended.
-    has_failed: bool
-    reads_a_prompt: bool
-    output: str
+    def __init__(self, look: Look, patience: float) -> None:
+        peer = Peer(look.process)
+        hello = peer.begin("initialize", HELLO)
+        look.wait(lambda: not peer.unanswered() or look.ports(), patience)
+        self.ports = look.ports()
+        self.has_taken_our_port = look.port in self.ports
+        if self.ports and not self.has_taken_our_port:
+            look.wait(lambda: not peer.unanswered())  # A server on stdio may have a web page too.
+        self.greeting = look.answer(peer, "initialize", hello)
+        self.is_waiting = not look.process.ended.is_set()
+        self.tools = listed_tools(look, peer) if "capabilities" in (self.greeting or {}) else []
+        peer.close_input()
+        if self.greeting is None and not self.ports:
+            look.wait(look.prompts)
+        self.reads_a_prompt = any(CLIENT_INFO["name"] + '"' in each for each in look.prompts())
+        self.has_failed = bool(look.process.exit_code)
+        self.output = look.output()
 
 
 def find_kind(draft: Draft) -> Trial:
@@ -65,7 +71,8 @@ def find_kind(draft: Draft) -> Trial:
 def _by_sight(draft: Draft, usage: Callable[[], str], patience: float) -> Trial:
     # Only a server keeps this change: another host's port may be that of its database.
     as_server = with_given_port(draft)
-    sight = _sight_of(as_server, patience)
+    with look_at(_with_port_variable(as_server), piped=True) as look:
+        sight = Sight(look, patience)
     if (greeting := sight.greeting) is not None:
         is_mcp = greeting.keys() & {"serverInfo", "capabilities"}
         return try_mcp(draft, sight.tools) if is_mcp else play(draft | {"serves": "acp"})
@@ -92,31 +99,6 @@ def _by_sight(draft: Draft, usage: Callable[[], str], patience: float) -> Trial:
 
 def _with_port_variable(draft: Draft) -> Draft:
     return draft | {"env": {"PORT": "{port}"} | draft["env"]}
-
-
-def _sight_of(draft: Draft, patience: float) -> Sight:
-    with look_at(_with_port_variable(draft), piped=True) as look:
-        peer = Peer(look.process)
-        greeting = partial(look.answer, peer, "initialize", peer.begin("initialize", HELLO))
-        look.wait(lambda: not peer.unanswered() or look.ports(), patience)
-        if (ports := look.ports()) and look.port not in ports:
-            look.wait(lambda: not peer.unanswered())  # A server on stdio may have a web page too.
-        result, is_waiting = greeting(), not look.process.ended.is_set()
-        tools = listed_tools(look, peer) if result and "capabilities" in result else []
-        peer.close_input()
-        if result is None and not ports:
-            look.wait(look.prompts)
-        reads_a_prompt = any(CLIENT_INFO["name"] + '"' in prompt for prompt in look.prompts())
-        return Sight(
-            greeting=result,
-            tools=tools,
-            ports=ports,
-            has_taken_our_port=look.port in ports,
-            is_waiting=is_waiting,
-            has_failed=bool(look.process.exit_code),
-            reads_a_prompt=reads_a_prompt,
-            output=look.output(),
-        )
 
 
 def _on_a_port_of_its_own(draft: Draft, port: int) -> Trial:

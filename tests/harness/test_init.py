@@ -113,6 +113,12 @@ def test_a_proxy_under_another_path_is_told_to_name_it(folder):
     assert "does not pass --trust" in folder.command("init", "--base-path=/api/", *command).stdout
 
 
+def test_a_base_path_is_refused_for_a_host_that_is_no_http_server(folder):
+    done = folder.command("init", "--base-path=/api", "--", "cursor-agent", "-pf", "{prompt}")
+    assert (done.returncode, "is for an HTTP server" in done.stderr) == (2, True)
+    assert not (folder.path / "host.yaml").exists()
+
+
 @pytest.mark.parametrize(
     ("schema", "value"), [({"enum": ["codex", "cursor-cli"]}, "cursor-cli"), ({}, "cursor")]
 )
