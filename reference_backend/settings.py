@@ -109,14 +109,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, option in OPTIONS.items():
-            if (value := getattr(self, name)) is None and option.key:
-                continue
-            if isinstance(option.kind, tuple) and value not in (None, *option.kind):
-                raise ValueError(f"{name} must be one of {', '.join(option.kind)}, not {value!r}")
-            if option.kind == "seconds" and not isinstance(value, int | float):
-                raise TypeError(f"{name} must be a number of seconds")
-            if option.kind == "seconds" and not value > 0:
-                raise ValueError(f"{name} must be a positive number of seconds, not {value!r}")
+            option.check(name, value := getattr(self, name))
             if option.kind in ("texts", "arguments") and (
                 isinstance(value, str) or not all(isinstance(item, str) for item in value or ())
             ):

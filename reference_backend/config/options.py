@@ -4,6 +4,7 @@ The options themselves are the fields of `Settings` and, for one turn, of `Reque
 configuration file's keys, the command's flags and the manual's tables all follow from those.
 """
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import field, fields
 from typing import Any, Literal, NamedTuple, get_args
@@ -52,6 +53,21 @@ class Option(NamedTuple):
         shown = self.kind not in ("arguments", "variables", "file or JSON")  # These hold secrets.
         start = None if self.key and self.kind != "pairs" else self.default
         return field(default_factory=lambda: copy(start), repr=shown, metadata={"option": self})
+
+    def check(self, name: str, value: Any) -> None:
+        """Raises `ValueError`. The forms of lists and files are for their owner to check."""
+        if value is None and self.key:
+            return
+        if isinstance(self.kind, tuple) and value not in (None, *self.kind):
+            raise ValueError(f"{name} must be one of {', '.join(self.kind)}, not {value!r}")
+        if self.kind == "seconds" and not (isinstance(value, int | float) and value > 0):
+            raise ValueError(f"{name} must be a positive number of seconds, not {value!r}")
+        if self.kind == "switch" and value not in (None, True, False):  # "false" would be true.
+            raise ValueError(f"{name} must be True or False, not {value!r}")
+        if self.kind == "pairs" and not (
+            isinstance(value, Mapping) and all(isinstance(item, str) for item in value.values())
+        ):
+            raise ValueError(f"{name} must map names to strings")
 
 
 def options_of(table: type[Any]) -> dict[str, Option]:

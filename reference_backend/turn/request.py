@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypedDict, TypeGuard
 
 from .. import limits
-from ..config.options import THINKING_LEVELS, TURN_COMMANDS, Option, Thinking
+from ..config.options import THINKING_LEVELS, TURN_COMMANDS, Option, Thinking, options_of
 from ..errors import TurnError, invalid
 from ..events import PermissionRequested, PlanProposed, QuestionsAsked
 from ..files import digest, read_regular
@@ -132,15 +132,18 @@ class Request:
         _check_text("the model", "" if self.model is None else self.model)
         if not self.prompt.strip():
             raise invalid("the prompt is empty")
-        if self.thinking not in (None, *THINKING_LEVELS):
-            levels = ", ".join(THINKING_LEVELS)
-            raise invalid(f"thinking must be one of {levels}, not {self.thinking!r}")
+        try:
+            for name, option in OPTIONS.items():
+                option.check(name, getattr(self, name))
+        except ValueError as error:
+            raise invalid(str(error)) from None
         _check_images(self.images)
-        if not (isinstance(self.timeout, int | float) and self.timeout > 0):
-            raise invalid(f"the timeout must be a positive number of seconds, not {self.timeout!r}")
         _check_functions(self.functions)
         _check_rules("allow", self.allow)
         _check_rules("deny", self.deny)
+
+
+OPTIONS = options_of(Request)
 
 
 class Defaults:

@@ -48,7 +48,7 @@ class Schema:
 
     def __init__(self, schema: Mapping[str, Any]) -> None:
         try:
-            self._text = json.dumps(dict(schema), allow_nan=False)
+            self._text = json.dumps({**schema}, allow_nan=False)
             if len(self._text) > limits.SCHEMA_BYTES:
                 raise invalid(f"the schema is larger than {limits.in_words(limits.SCHEMA_BYTES)}")
             schema = parse_json(self._text)

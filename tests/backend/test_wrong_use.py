@@ -20,6 +20,8 @@ pytestmark = pytest.mark.anyio
         ({"system_prompt": Path("a.md")}, "system prompt must be a string"),
         ({"prompt": None}, "prompt must be a string"),
         ({"model": 5}, "model must be a string"),
+        ({"tools_when_read_only": "false"}, "tools_when_read_only must be True or False"),
+        ({"schema": []}, "schema is not a JSON Schema object"),
     ],
 )
 async def test_an_option(fake, workspace, transport, options, words):
@@ -37,7 +39,10 @@ async def test_an_option(fake, workspace, transport, options, words):
         ({"env": {"A=my_secret": ""}}, "not the name of a variable"),
         ({"env": None}, "env must map"),
         ({"extra_args": ["--plugin-dir", Path("a")]}, "list of strings"),
-        ({"startup_timeout": None}, "startup_timeout must be a number"),
+        ({"startup_timeout": None}, "startup_timeout must be a positive number"),
+        ({"full_access": "false"}, "full_access must be True or False"),
+        ({"trust_hooks": "no"}, "trust_hooks must be True or False"),
+        ({"aliases": {"mine": 5}}, "aliases must map names to strings"),
         ({"startup_timeout": 0}, "startup_timeout must be a positive number"),
     ],
 )
