@@ -12,7 +12,7 @@ from ..session import Session
 from ..settings import Settings
 from ..tasks import task_group
 from .progress import Result
-from .request import TurnOptions
+from .request import TurnOptions, is_list
 
 MOST_TARGETS = 16
 
@@ -39,11 +39,13 @@ class Target:
 
 def named_targets(targets: Sequence[str | Target]) -> Mapping[str, Target]:
     """Raises `ValueError` for a list that cannot be asked."""
-    if isinstance(targets, str) or not 0 < len(targets) <= MOST_TARGETS:
+    if not (is_list(targets) and 0 < len(targets) <= MOST_TARGETS):
         raise ValueError(f"a broadcast takes a list of 1 to {MOST_TARGETS} targets")
     named: dict[str, Target] = {}
     for given in targets:
-        target = given if isinstance(given, Target) else Target.parse(given)
+        target = Target.parse(given) if isinstance(given, str) else given
+        if not isinstance(target, Target):
+            raise ValueError(f"a target is a string or a Target, not {type(given).__name__}")
         if str(target) in named:
             raise ValueError(f"the target {str(target)!r} is named twice")
         named[str(target)] = target

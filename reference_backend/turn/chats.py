@@ -71,7 +71,7 @@ class Ledger:
             )
         if chat_id is None:
             return Chat(self._workspace, blank=True)
-        if not re.fullmatch(r"\w[\w-]{0,127}", chat_id, re.ASCII):
+        if not (isinstance(chat_id, str) and re.fullmatch(r"\w[\w-]{0,127}", chat_id, re.ASCII)):
             raise invalid(f"{chat_id!r} is not a chat id")
         return self._resume(chat_id, self._load(chat_id))
 

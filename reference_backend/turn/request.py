@@ -159,7 +159,7 @@ class Defaults:
     def request(self, prompt: str, own: TurnOptions) -> Request:
         options = {**self._options, **own}
         for side in ("allow", "deny"):
-            if _is_list(rules := own.get(side)):  # Anything else is for `check` to refuse.
+            if is_list(rules := own.get(side)):  # Anything else is for `check` to refuse.
                 options[side] = [*self._options.get(side, ()), *rules]
         if own.get("read_only") and not options.get("tools_when_read_only"):
             for name in {"functions", "mcp_config"} - own.keys():
@@ -168,7 +168,7 @@ class Defaults:
 
 
 def _check_images(images: object) -> None:
-    if not (_is_list(images) and all(isinstance(i, str | os.PathLike | bytes) for i in images)):
+    if not (is_list(images) and all(isinstance(i, str | os.PathLike | bytes) for i in images)):
         raise invalid("images must be a list of paths or of bytes")
     if len(images) > limits.IMAGES_PER_TURN:
         raise invalid(f"a turn takes at most {limits.IMAGES_PER_TURN} images")
@@ -224,13 +224,13 @@ def _read(path: Path) -> tuple[str, bytes]:
     return suffix, content
 
 
-def _is_list(value: object) -> TypeGuard[Collection[Any]]:
+def is_list(value: object) -> TypeGuard[Collection[Any]]:
     return isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping)
 
 
 def _check_rules(side: str, rules: object) -> None:
     """The CLI would take a malformed one, and match nothing."""
-    if not (_is_list(rules) and all(isinstance(rule, str) for rule in rules)):
+    if not (is_list(rules) and all(isinstance(rule, str) for rule in rules)):
         raise invalid(f'{side} must be a list of rules, such as ["Shell(git)"]')
     for rule in rules:
         kind = rule.partition("(")[0]

@@ -27,8 +27,8 @@ def lines(*messages):
 def test_the_driver_answers_each_prompt_once(fake, script, driver, transport):
     script([{"shell": "make"}, {"say": "noted"}], [{"shell": "make"}, {"recall": "word-one"}])
     stdin = b"not json\n" + lines(
-        {"type": "prompt", "text": "hi", "images": [1]},
         {"type": "cancel"},
+        {"type": "prompt", "text": "hi", "images": [1]},
         {"type": "prompt", "text": "Keep word-one", "full_access": True},
         {"type": "prompt", "text": "Which?", "model": "mine", "aliases": {"mine": "gpt-5.5-low"}},
     )
@@ -85,6 +85,11 @@ def test_each_bad_request_is_answered_in_order(fake, driver):
     named = {
         "account": {"type": "prompt", "text": "hi", "account": {"name": "work"}},
         "API key": {"type": "status", "account": {"name": "work", "api_key": ""}},
+        "full_access": {"type": "prompt", "text": "hi", "full_access": "false"},
+        "functions": {"type": "prompt", "text": "hi", "functions": ["weather"]},
+        "chat id": {"type": "prompt", "text": "hi", "session": 5},
+        "a target is": {"type": "broadcast", "text": "hi", "targets": [5]},
+        "list of 1 to": {"type": "broadcast", "text": "hi", "targets": 5},
         "no image": {"type": "describe", "text": "hi"},
         "schema": {"type": "describe", "text": "hi", "images": ["a.png"], "schema": []},
         "targets": {"type": "broadcast", "text": "hi", "targets": []},
