@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..judge.attempts import Json, at, objects_in
+from ..run.doors.door import outbox_to
 from .guard import in_utf8
 from .scratch_cli import PROBE_SECONDS, CliProcess, CliTrouble, Place, ScratchCli
 
@@ -21,6 +22,7 @@ Watcher = Callable[[Json, str], None]
 class AcpClient:
     def __init__(self, process: CliProcess, place: Place, watch: Watcher) -> None:
         self.process, self._watch = process, watch
+        self.outbox = outbox_to(process)
         self.where: Json = {"cwd": in_utf8(place.workspace), "mcpServers": []}
         self.last_id = 0
         self.has_left = False
@@ -29,7 +31,7 @@ class AcpClient:
         self.cancels: Json | None = None
 
     def _send(self, **message: object) -> None:
-        self.process.send(f"{json.dumps({'jsonrpc': '2.0', **message})}\n")
+        self.outbox.put({"jsonrpc": "2.0", **message})
 
     def ask(self, method: str, params: Json, seconds: int = PROBE_SECONDS) -> Json:
         """Gives the whole response."""
@@ -73,5 +75,5 @@ def connect(
 ) -> Iterator[AcpClient]:
     with cli.start(place, *argv, "acp") as process:
         yield (agent := AcpClient(process, place, watch))
-        process.close_input()
+        agent.outbox.put(None)
         agent.has_left = process.ended.wait(LEAVING_SECONDS)  # So that it can store its session.

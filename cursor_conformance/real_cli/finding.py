@@ -44,11 +44,10 @@ def _identify(path: Path) -> RealCli:
     with scratch_cli([str(path)]) as cli:
         # The flag is hidden, so the only way to learn of it is to use it.
         reply = cli.run(NO_UPDATE, "status")
-    is_refused = reply.code and re.search(rf"(?i)unknown|unrecogni|{NO_UPDATE}", reply.complaint)
-    command = [str(path)] if is_refused else [str(path), NO_UPDATE]
-    with scratch_cli(command) as cli:
-        reply = cli.run("--version")
+        is_refused = re.search(rf"(?i)unknown|unrecogni|{NO_UPDATE}", reply.failure)
+        flags = [] if is_refused else [NO_UPDATE]
+        reply = cli.run(*flags, "--version")
         if not (version := re.fullmatch(VERSION, reply.stdout.strip())):
             raise CliTrouble(f"{path} --version does not look like Cursor's; {reply.complaint}")
-        answer = cli.run("--version", IDENTIFY_FLAG).stdout
-    return RealCli(path, version[0], IDENTIFY_ANSWER not in answer, command)
+        answer = cli.run(*flags, "--version", IDENTIFY_FLAG).stdout
+    return RealCli(path, version[0], IDENTIFY_ANSWER not in answer, [str(path), *flags])

@@ -56,8 +56,8 @@ class Place:
     def write(self, files: Mapping[str, object]) -> None:
         for name, content in files.items():
             text = content if isinstance(content, str) else json.dumps(content)
-            with suppress(TypeError, ValueError):  # The CLI refuses such a file.
-                text = project_settings(self.deny_rules, text) if name == PROJECT_FILE else text
+            if name == PROJECT_FILE:
+                text = project_settings(self.deny_rules, text)
             replace_file(self.workspace / name, text)
 
     def breach(self, messages: Iterable[object]) -> str:
@@ -102,17 +102,6 @@ class CliProcess(HostProcess):
         reader.join(DRAINING_SECONDS)
         self._unheard.put(b"")
 
-    def send(self, text: str) -> None:
-        assert self.stdin
-        with suppress(BrokenPipeError):  # Its output or its exit status will say so.
-            self.stdin.write(text.encode())
-            self.stdin.flush()
-
-    def close_input(self) -> None:
-        assert self.stdin
-        with suppress(BrokenPipeError):
-            self.stdin.close()
-
     def listen(self, seconds: int) -> Iterator[dict[str, Any]]:
         """Its JSON lines, until it has ended or the time is up. `heard` gets all lines."""
         self._deadline = time.monotonic() + seconds
@@ -133,10 +122,6 @@ class ScratchCli:
     root: Path
     turn_seconds: int
     deny_rules: list[str]
-
-    @property
-    def path(self) -> Path:
-        return Path(self.command[0])
 
     def place(self, *, signed_in: bool = False, denies_all: bool = False) -> Place:
         folder = Path(tempfile.mkdtemp(prefix="place-", dir=self.root))
@@ -162,13 +147,14 @@ class ScratchCli:
             yield process
         finally:
             process.kill()
-            process.close_input()
 
     def call(self, place: Place, *argv: str, stdin: str = "", seconds: int = 0) -> Reply:
         """By default it has the time of a turn."""
         with self.start(place, *argv) as process:
-            process.send(stdin)
-            process.close_input()
+            assert process.stdin
+            # If it has stopped reading, its output or its exit status will say so.
+            with suppress(BrokenPipeError), process.stdin as pipe:
+                pipe.write(stdin.encode())
             for event in process.listen(seconds or self.turn_seconds):
                 if event.get("type") == "result":
                     process.expect_the_end()

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from ...judge.attempts import Json
 from ...real_cli import listings
@@ -85,7 +86,7 @@ def _probe_hidden_flags(cli: ScratchCli, notes: Notes, known: Json) -> None:
 
 
 def probe_signed_out(cli: ScratchCli, notes: Notes) -> None:
-    name = cli.path.name
+    name = Path(cli.command[0]).name
     note_refusal(notes, cli.run(NO_FLAG), uses.ANY, "unknown-option", flag=NO_FLAG)
     if notes.commands.get("models"):
         reply = cli.run("models")
