@@ -3,7 +3,7 @@
 It is apart from `interface` because a program that runs for every call must start quickly.
 """
 
-from .runtime import Stop
+from .runtime import Stop, object_at, parsed
 from .runtime.call_log import CallLog
 from .runtime.options import Arguments, UsageError, is_forced, parse, parse_leniently, starting_mode
 from .runtime.process import Process

@@ -5,9 +5,10 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
+
+from fake_cursor_agent.call_interface import object_at, parsed
 
 if TYPE_CHECKING:
     from .pass_through import PassThrough
@@ -30,7 +31,7 @@ class AcpRelay:
         self._prompting = threading.Lock()
 
     def from_agent(self, line: str) -> None:
-        message = parsed(line)
+        message = message_in(line)
         if self._prompts or not self._loads:  # A loaded session's history has tool calls too.
             self._call.watch(message)
         match message:
@@ -41,8 +42,8 @@ class AcpRelay:
                 self._set("mode", mode)
             case {"result": {"stopReason": reason}}:
                 self._process.log.write("answer", reason=reason)
-        if isinstance(message, dict) and "method" not in message:
-            self._end_request(message.get("id"))
+        if "id" in message and "method" not in message:
+            self._end_request(message["id"])
         with self._writing:
             self._process.send("stdout", line)
 
@@ -64,7 +65,7 @@ class AcpRelay:
         """The lines to pass on. A prompt waits until the injected requests have been answered."""
         lines = self._logged_lines()
         for line, message in lines:
-            if isinstance(message, dict) and message.get("method") == "session/load":
+            if message.get("method") == "session/load":
                 self._loads.append(message.get("id"))
             match message:
                 case {"method": "session/new" | "session/load", "params": {"cwd": str(cwd)}}:
@@ -91,26 +92,26 @@ class AcpRelay:
                         yield from self._inject(session, name, args, lines)
             yield line
 
-    def _logged_lines(self) -> Iterator[tuple[bytes, object]]:
+    def _logged_lines(self) -> Iterator[tuple[bytes, Any]]:
         for line in sys.stdin.buffer:
             text = line.decode(errors="replace")
             self._process.log.write("stdin", text=text)
-            yield line, parsed(text)
+            yield line, message_in(text)
 
     def _inject(
-        self, session: str, step: str, args: dict[str, Any], lines: Iterator[tuple[bytes, object]]
+        self, session: str, step: str, args: dict[str, Any], lines: Iterator[tuple[bytes, Any]]
     ) -> Iterator[bytes]:
         params = {"content" if key == "text" else key: value for key, value in args.items()}
         params |= {"sessionId": session, "path": os.path.join(self._workspace, args["path"])}
         own_id = f"injected-{os.urandom(8).hex()}"
         self._tell_host(id=own_id, method=INJECTED_STEPS[step], params=params)
         for line, reply in lines:
-            if isinstance(reply, dict) and reply.get("id") == own_id:
+            if reply.get("id") == own_id:
                 outcome = "failed" if "error" in reply else "ok"
                 self._process.log.write("tool", step=step, outcome=outcome, injected=True)
                 # Said back as reply text, as the fake would say what it had been shown.
-                if isinstance(result := reply.get("result"), dict) and result.get("content"):
-                    content = {"type": "text", "text": f"{result['content']} "}
+                if shown := object_at(reply, "result").get("content"):
+                    content = {"type": "text", "text": f"{shown} "}
                     chunk = {"sessionUpdate": "agent_message_chunk", "content": content}
                     self._tell_host(
                         method="session/update", params={"sessionId": session, "update": chunk}
@@ -132,7 +133,6 @@ def _texts(blocks: list[object]) -> Iterator[str]:
                 yield unquote(uri.removeprefix("file://"))
 
 
-def parsed(line: str) -> object:
-    with suppress(ValueError, RecursionError):
-        return json.loads(line.removeprefix("\ufeff"))
-    return None
+def message_in(line: str) -> dict[str, Any]:
+    """Empty if the line holds no JSON object."""
+    return object_at(parsed(line.removeprefix("\ufeff")))

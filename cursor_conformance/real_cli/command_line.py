@@ -35,15 +35,11 @@ def read_command_line(argv: list[str], profile: dict[str, Any]) -> tuple[list[st
     if command is None and "--print" not in options and re.fullmatch("[a-z][a-z-]*", first):
         raise _not_allowed(first)  # It may be a command of a newer CLI.
     # An unknown flag may take `--help` as its value.
-    arguments.command = "help" if _only_asks(arguments) and not is_doubtful else command or "agent"
+    arguments.command = "help" if only_asks(arguments) and not is_doubtful else command or "agent"
     return argv, arguments
 
 
-def is_print_turn(arguments: Arguments) -> bool:
-    return arguments.command in (None, "agent") and not _only_asks(arguments)
-
-
-def _only_asks(arguments: Arguments) -> bool:
+def only_asks(arguments: Arguments) -> bool:
     return arguments.wants_help or bool({"--version", "--list-models"} & arguments.options.keys())
 
 

@@ -11,7 +11,6 @@ import tempfile
 import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -143,14 +142,11 @@ class GuardedScratch(Scratch):
             "profile": load_profile(),
         }
 
-    @cached_property
-    def _signed_in_fake(self) -> FakeCursorAgent:
-        return FakeCursorAgent(self.root / "status", {"says_version": self._allowance.cli.version})
-
     def status(self) -> Answer:
         """The CLI's `status` ignores a credential in the environment, and would say signed out."""
-        fake = self._signed_in_fake
-        return {"command": [str(fake.path)], "variables": {"HOME": str(fake.directory)}}
+        folder = tempfile.mkdtemp(prefix="status-", dir=self.root)
+        fake = FakeCursorAgent(folder, {"says_version": self._allowance.cli.version})
+        return {"command": [str(fake.path)], "variables": {"HOME": folder}}
 
     def put_guard(self, config_folders: list[str], workspaces: list[str]) -> Answer:
         # The CLI spills long results into its projects folder, and the model reads them there.

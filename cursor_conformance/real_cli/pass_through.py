@@ -29,7 +29,7 @@ from fake_cursor_agent.call_interface import (
     starting_mode,
 )
 
-from .acp_relay import AcpRelay, parsed
+from .acp_relay import AcpRelay, message_in
 from .command_line import read_command_line, refusal
 from .guard import is_inside
 from .tool_calls import Wire
@@ -159,10 +159,10 @@ class PassThrough:
         raise Stop(code=child.returncode if child.returncode >= 0 else 128 - child.returncode)
 
     def _from_print(self, arguments: Arguments, line: str) -> None:
-        self.watch(event := parsed(line))
+        self.watch(event := message_in(line))
         # In the text format, a line is the model's own words.
         is_event = arguments.options.get("--output-format", "text") != "text"
-        if is_event and isinstance(event, dict) and event.get("type") == "result":
+        if is_event and event.get("type") == "result":
             self.end_turn()
             self._check_chat(arguments.options)
         self.process.send("stdout", line)

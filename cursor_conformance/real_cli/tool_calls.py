@@ -1,6 +1,7 @@
 """Reads the tool calls that the CLI reports, and holds them against the guard's ledger."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -86,8 +87,7 @@ class Ledger:
 
     def __init__(self, path: os.PathLike[str]) -> None:
         self.path = path
-        self._read = 0
-        self._unclaimed: list[tuple[str, ...]] = []
+        self._claimed: Counter[str] = Counter()
         open(path, "a").close()
 
     def _lines(self) -> list[str]:
@@ -104,18 +104,16 @@ class Ledger:
     def complaint(self, call: ToolCall) -> str | None:
         if plain(call.name.partition(":")[0]) in HARMLESS:
             return None
-        lines = self._lines()
-        self._unclaimed += [tuple(line.split()) for line in lines[self._read :]]
-        self._read = len(lines)
+        unclaimed = Counter(self._lines()) - self._claimed
         own = LEDGER_KINDS.get(plain(call.kind), "other")
         # A tool that the wire has renamed may be of any kind.
         kinds = ("other", "read", "write", "shell") if own == "other" else (own,)
         verdicts = ("allowed",) if call.outcome in (SUCCEEDED, RAN) else ("denied", "allowed")
-        for note in ((kind, verdict) for kind in kinds for verdict in verdicts):
-            if note in self._unclaimed:
-                self._unclaimed.remove(note)
+        for note in (f"{kind} {verdict}" for kind in kinds for verdict in verdicts):
+            if note in unclaimed:
+                self._claimed[note] += 1
                 return None
-        if any((kind, "denied") in self._unclaimed for kind in kinds):
+        if any(f"{kind} denied" in unclaimed for kind in kinds):
             return f"the CLI ran a call that the guard had denied ({call.name})"
         # Bad arguments, and a web search, can be turned down before any hook is asked.
         if call.outcome == FAILED or (call.outcome, own) == (REFUSED, "other"):

@@ -6,7 +6,7 @@ from fake_cursor_agent.call_interface import Arguments, UsageError, is_forced, p
 from fake_cursor_agent.interface import Call
 
 from ..judge.attempts import Json, json_objects
-from ..real_cli.command_line import is_print_turn
+from ..real_cli.command_line import only_asks
 from ..real_cli.listings import spellings
 from . import uses
 from .uses import Use
@@ -25,7 +25,7 @@ def uses_in(calls: Iterable[Call], profile: Json) -> Iterator[Use]:
             yield uses.ACP
             for message in json_objects(call.stdin):
                 yield from _request(message)
-        elif is_print_turn(arguments):
+        elif arguments.command in (None, "agent") and not only_asks(arguments):
             yield from _print_mode(arguments.options)
         for turn in call.of_type("turn"):
             yield from _turn(turn)
