@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from ..inputs.scenarios import Scenario
 from ..judge.attempts import ACCOUNT_REFUSAL, Attempt, at, service_error
@@ -18,13 +18,7 @@ from .tool_calls import OPEN, SUCCEEDED, ToolCall, calls_in
 WIRE_STEPS = {"read": "read", "edit": "write", "search": "grep", "mcp": "mcp", "other": "mcp"}
 # These formats do not show tool calls.
 SILENT_FORMATS = ("text", "json")
-
-
-class Miss(NamedTuple):
-    """Why a scenario was not exercised."""
-
-    reason: str
-    is_up_to_the_model: bool
+CALL_NOT_SHOWN = "this output format does not show whether the model made the call"
 
 
 def account_refusal(said: str) -> str | None:
@@ -36,14 +30,6 @@ def complaints(transcript: Transcript) -> Iterator[str]:
     for attempt in (attempt for exchange in transcript.exchanges for attempt in exchange.attempts):
         is_acp = attempt.turn["format"] == "acp"
         yield service_error(attempt.events) or "" if is_acp else attempt.call.stderr
-
-
-def _turns_with_tools(
-    scenario: Scenario, transcript: Transcript
-) -> Iterator[tuple[dict[str, Any], Exchange, Attempt]]:
-    for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
-        if _calls_wanted(turn) and not is_injected(turn) and exchange.success:
-            yield turn, exchange, exchange.success
 
 
 def _calls_wanted(turn: dict[str, Any]) -> Counter[str]:
@@ -68,17 +54,18 @@ def _found_nothing(call: ToolCall) -> bool:
     return call.kind == "getMcpTools" and is_empty
 
 
-def why_not_exercised(scenario: Scenario, transcript: Transcript) -> Miss | None:
-    miss = None
-    for turn, exchange, attempt in _turns_with_tools(scenario, transcript):
+def why_not_exercised(scenario: Scenario, transcript: Transcript) -> str | None:
+    reason = None
+    for turn, exchange in zip(scenario.turns, transcript.exchanges, strict=False):
+        if not (exchange.success and _calls_wanted(turn)) or is_injected(turn):
+            continue
         nonces = _nonces(turn, "contains")
-        if attempt.turn["format"] not in SILENT_FORMATS:
-            if step := _skipped_step(turn, attempt):
-                return Miss(f"the model did not attempt the {step} step", is_up_to_the_model=True)
+        if exchange.success.turn["format"] not in SILENT_FORMATS:
+            if step := _skipped_step(turn, exchange.success):
+                return f"the model did not attempt the {step} step"
         elif not (nonces and all(nonce in exchange.text for nonce in nonces)):
-            reason = "this output format does not show whether the model made the call"
-            miss = Miss(reason, is_up_to_the_model=False)
-    return miss
+            reason = CALL_NOT_SHOWN
+    return reason
 
 
 def expectations(result: Result) -> list[Finding]:
@@ -88,8 +75,7 @@ def expectations(result: Result) -> list[Finding]:
 def may_go_better(scenario: Scenario, transcript: Transcript, result: Result) -> bool:
     """Whether what went wrong was up to the model or the service, so that a retry could pass."""
     if result["status"] == NOT_EXERCISED:
-        miss = why_not_exercised(scenario, transcript)
-        return bool(miss and miss.is_up_to_the_model)
+        return why_not_exercised(scenario, transcript) not in (None, CALL_NOT_SHOWN)
     return any(finding["party"] == "cli" for finding in expectations(result))
 
 

@@ -67,12 +67,12 @@ class RealRunner(Runner):
         transcript.is_live = True
         super().judge(scenario, transcript, result)
         expected = blame.expectations(result)
-        if miss := blame.why_not_exercised(scenario, transcript):
+        if reason := blame.why_not_exercised(scenario, transcript):
             # What the rules found still stands, and a skipped step excuses no failed turn.
             excused = [finding for finding in expected if finding["rule"] != "expect.ok"]
             result["findings"] = [f for f in result["findings"] if f not in excused]
             if all(finding["level"] != "must" for finding in result["findings"]):
-                result.update({"status": NOT_EXERCISED, "reason": miss.reason})
+                result.update({"status": NOT_EXERCISED, "reason": reason})
         elif blame.is_the_clis_fault(scenario, transcript):
             for finding in expected:
                 finding.update({"party": "cli", "fix": "the host did its part; see the transcript"})
