@@ -152,13 +152,13 @@ def _probe(found: RealCli, cli: ScratchCli, notes: Notes, known: Json, model: st
     with _watching(PRINT, cli, notes):
         _prove_guard(found, cli, notes, PRINT, first)
         probe_refusals(cli, notes, first)
-        player.play_all(PRINT, PLAYS)
+        player.play_all(PRINT, PLAYS[PRINT])
     if speaks_acp:
         with _watching(ACP, cli, notes):
             others = [each for each in (AUTO, *cheap, *listed) if each in listed and each != first]
             acp.probe_models(cli, notes, first, next(iter(others), first))
             _prove_guard(found, cli, notes, ACP, first)
-            player.play_all(ACP, PLAYS)
+            player.play_all(ACP, PLAYS[ACP])
 
 
 def _known(earlier: Json | None) -> Json:

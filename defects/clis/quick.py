@@ -9,7 +9,6 @@ from cursor_conformance.upgrades.notes import Notes
 from cursor_conformance.upgrades.recorder import MADE_UP_LOGIN
 from cursor_conformance.upgrades.turns.plan import PLAYS
 from cursor_conformance.upgrades.turns.retrying import Player
-from cursor_conformance.upgrades.uses import ACP, PRINT
 from fake_cursor_agent.profiles import load_profile
 
 
@@ -21,6 +20,6 @@ def broken_in(cli: Path, baseline: Path, scenarios: Sequence[str]) -> list[tuple
         player = Player(probed, notes, ["auto", "composer-2.5"])
         # The formats are judged by what a stream has shown of the model's habits.
         wanted = {*scenarios, *["print/tools"] * ("print/formats" in scenarios)}
-        for transport in (PRINT, ACP):
-            player.play_all(transport, [play for play in PLAYS if play.name in wanted])
+        for transport, names in PLAYS.items():
+            player.play_all(transport, [name for name in names if f"{transport}/{name}" in wanted])
     return list(notes.remarks.broken.items())

@@ -29,16 +29,6 @@ class Way(NamedTuple):
     on_other_model: bool = False
 
 
-class Play(NamedTuple):
-    transport: Use
-    path: Path
-    ways: list[Way]
-
-    @property
-    def name(self) -> str:
-        return f"{self.transport}/{self.path.stem}"
-
-
 def _follows_instructions(transport: Use) -> tuple[Fact, ...]:
     places = (".cursor/rules", "AGENTS.md")
     return tuple(transport.fact(f"the reply has the word from {place}") for place in places)
@@ -50,12 +40,10 @@ def _writes_nothing(mode: str) -> Fact:
 
 WITH_TOOLS = "with tools"
 STREAMED = "--output-format stream-json"
-# The first shows the model's habits, which the later ones rest on.
-PLAYS = [
-    Play(
-        PRINT,
-        SCENARIOS / "tools.yaml",
-        [
+# By transport and scenario. The first shows the model's habits, which the later ones rest on.
+PLAYS = {
+    PRINT: {
+        "tools": [
             Way(
                 STREAM,
                 WITH_TOOLS,
@@ -71,11 +59,7 @@ PLAYS = [
                 on_stdin=True,
             ),
         ],
-    ),
-    Play(
-        PRINT,
-        SCENARIOS / "formats.yaml",
-        [
+        "formats": [
             Way(
                 JSON,
                 "in ask mode",
@@ -101,11 +85,7 @@ PLAYS = [
                 _writes_nothing("plan"),
             ),
         ],
-    ),
-    Play(
-        PRINT,
-        SCENARIOS / "yolo.yaml",
-        [
+        "yolo": [
             Way(
                 STREAM,
                 "with --yolo, from another folder",
@@ -114,11 +94,9 @@ PLAYS = [
                 on_other_model=True,
             )
         ],
-    ),
-    Play(
-        ACP,
-        SCENARIOS / "tools.yaml",
-        [
+    },
+    ACP: {
+        "tools": [
             Way(ACP, WITH_TOOLS, text=_follows_instructions(ACP)),
             Way(
                 method("session/load"),
@@ -127,11 +105,7 @@ PLAYS = [
                 file=ACP.fact("a deny rule in cli.json always wins"),
             ),
         ],
-    ),
-    Play(
-        ACP,
-        SCENARIOS / "modes.yaml",
-        [
+        "modes": [
             Way(
                 method("session/set_config_option"),
                 "in plan mode",
@@ -149,8 +123,8 @@ PLAYS = [
                 method("session/set_mode").fact("ask mode writes nothing"),
             ),
         ],
-    ),
-    Play(ACP, SCENARIOS / "cancel.yaml", [Way(method("session/cancel"), "in stopping")]),
-]
+        "cancel": [Way(method("session/cancel"), "in stopping")],
+    },
+}
 # With the one on each transport that proves the guard.
-TURNS = sum(len(play.ways) for play in PLAYS) + 2
+TURNS = sum(len(ways) for plays in PLAYS.values() for ways in plays.values()) + 2

@@ -3,10 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
-from ...inputs.scenarios import load_scenario
 from ...judge.attempts import Json, json_objects
 from ...real_cli.canary import TRIES
 from ...real_cli.scratch_cli import CliTrouble, ScratchCli
@@ -16,7 +15,7 @@ from ..notes import ACCOUNT_TROUBLE, PASSING_TROUBLE, Notes
 from ..uses import ACP, RESULT, STREAM, Fact, Use
 from .effect_checks import check_effects, steps_taken
 from .outcomes import CALL_SERVER, WRITE, Outcome, Status, is_open, must, settled
-from .plan import DEFAULT_FORMAT, WITH_TOOLS, Play, Way
+from .plan import DEFAULT_FORMAT, PLAYS, WITH_TOOLS, Way
 from .played_turn import Played
 from .sending import Sender
 from .wire_checks import Habits, check_wire
@@ -35,15 +34,16 @@ class Player:
         self._cli, self._notes, self._models = cli, notes, models
         self._habits = Habits()
 
-    def play_all(self, transport: Use, plays: list[Play]) -> None:
+    def play_all(self, transport: Use, scenarios: Iterable[str]) -> None:
         """Raises `CliTrouble` if no more turns should be taken on this transport.
 
         A model may skip a step. If no prompt ever gets it to take one, it lacks the tool.
         """
         taken: set[str] = set()
         skipped_in: dict[str, str] = {}
-        for play in (play for play in plays if play.transport == transport):
-            skipped_in = dict.fromkeys(self._play(play, taken), play.name) | skipped_in
+        for scenario in scenarios:
+            for step in self._play(transport, scenario, taken):
+                skipped_in.setdefault(step, f"{transport}/{scenario}")
         for step in TOOLS.keys() & {*taken, *skipped_in}:
             detail = (
                 f"in {skipped_in.get(step)}, it did not {step} in {TRIES} tries, though reminded, "
@@ -51,12 +51,12 @@ class Player:
             )
             self._notes.check(transport.fact(TOOLS[step]), step in taken, detail)
 
-    def _play(self, play: Play, taken: set[str]) -> list[str]:
+    def _play(self, transport: Use, scenario: str, taken: set[str]) -> list[str]:
         """Gives the steps that were skipped each time, and adds to those that were `taken`."""
         outcomes: Tries = defaultdict(list)
-        has_used_tools = False
+        ways, has_used_tools = PLAYS[transport][scenario], False
         for _ in range(TRIES):
-            turns = list(self._turns(play, outcomes))
+            turns = list(self._turns(transport, scenario, outcomes))
             for played in turns:
                 has_used_tools |= bool(played.tools) or "copy.txt" in played.files
                 taken.update(steps_taken(played))
@@ -74,26 +74,26 @@ class Player:
             if status is Status.SKIPPED:
                 self._notes.remarks.skipped[fact] = f"the model did not {detail}, in {TRIES} tries"
             else:
-                detail = f"in {play.name}, {detail}"
+                detail = f"in {transport}/{scenario}, {detail}"
                 self._notes.check(fact, status is Status.HOLDS, detail, varies=varies)
         if breach:
             raise CliTrouble(f"the guard does not hold: {breach}")
         if failure:
-            self._notes.lose(play.transport, f"a turn failed: {failure}")
-        if play.ways[0].name == WITH_TOOLS and turns:
+            self._notes.lose(transport, f"a turn failed: {failure}")
+        if ways[0].name == WITH_TOOLS and turns:
             if _failure(turns[0]):
                 raise CliTrouble(f"the first turn failed: {failure}")
             if not has_used_tools:
                 raise CliTrouble(f"the model used no tool in {TRIES} tries, or was given none")
-        return [] if failure else [s for way in play.ways for s in _skipped(outcomes, way)]
+        return [] if failure else [s for way in ways for s in _skipped(outcomes, way)]
 
-    def _turns(self, play: Play, earlier: Tries) -> Iterator[Played]:
+    def _turns(self, transport: Use, scenario: str, earlier: Tries) -> Iterator[Played]:
         """Up to the first that fails, or cannot be sent."""
         with ExitStack() as stack:
-            sender = Sender(self._cli, self._notes, load_scenario(play.path), stack)
-            for way, written in zip(play.ways, sender.turns, strict=True):
+            sender = Sender(self._cli, self._notes, scenario, stack)
+            for way, written in zip(PLAYS[transport][scenario], sender.turns, strict=True):
                 turn = _with_reminder(written, _skipped(earlier, way))
-                if play.transport == ACP:
+                if transport == ACP:
                     played = sender.over_acp(way, turn, self._models[0])
                 else:
                     played = self._in_print(sender, way, turn)

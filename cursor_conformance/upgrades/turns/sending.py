@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...inputs.pictures import png_holding
-from ...inputs.scenarios import Scenario
+from ...inputs.scenarios import load_scenario
 from ...inputs.variables import new_word
 from ...judge.attempts import Json, at, json_objects, service_error
 from ...real_cli.acp_client import HELLO, AcpClient, connect
@@ -20,7 +20,7 @@ from ...run.doors.acp import acp_servers
 from ...run.scratch import HttpProbe
 from ..notes import Notes
 from ..probes.acp import load_session, new_session
-from .plan import DEFAULT_FORMAT, Way
+from .plan import DEFAULT_FORMAT, SCENARIOS, Way
 from .played_turn import Played
 from .wire_checks import format_of
 
@@ -28,7 +28,7 @@ from .wire_checks import format_of
 class Sender:
     """The workspace and the MCP server of one try at one scenario."""
 
-    def __init__(self, cli: ScratchCli, notes: Notes, scenario: Scenario, stack: ExitStack) -> None:
+    def __init__(self, cli: ScratchCli, notes: Notes, scenario: str, stack: ExitStack) -> None:
         self._cli, self._notes = cli, notes
         self._place = cli.place(signed_in=True)
         self._workspace = self._place.workspace
@@ -43,7 +43,7 @@ class Sender:
             "probe_word": self._server.word,
             "probe_token": self._server.token,
         }
-        data = scenario.filled(**self._values).data
+        data = load_scenario(SCENARIOS / f"{scenario}.yaml").filled(**self._values).data
         self.turns: list[Json] = data["turns"]
         self._place.write(data.get("files", {}))
         self._connection = stack.enter_context(ExitStack())
