@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from fake_cursor_agent.interface import DocumentError, object_at
@@ -51,9 +52,10 @@ def _capabilities(offered: Any, path: str = "") -> Iterator[str]:
 class Field:
     """A path is spelled out once, when it is first seen, and not for each value."""
 
-    def __init__(self, on_new: Callable[[], None], path: str = "", depth: int = 0) -> None:
-        on_new()
-        self._on_new, self._path, self._depth = on_new, path, depth
+    def __init__(self, numbers: Iterator[int], path: str = "", depth: int = 0) -> None:
+        if next(numbers) >= MOST_FIELDS:
+            raise DocumentError(f"more than the limit of {MOST_FIELDS:,} different fields")
+        self._numbers, self._path, self._depth = numbers, path, depth
         self._is_opaque = depth == DEEPEST or bool(re.fullmatch(OPAQUE, path))
         self._counts: dict[type, int] = defaultdict(int)
         self._keys: dict[str, Field] = {}
@@ -77,7 +79,7 @@ class Field:
         return self._keys[name]
 
     def _inner(self, path: str) -> "Field":
-        return Field(self._on_new, path, self._depth + 1)
+        return Field(self._numbers, path, self._depth + 1)
 
     def rows(self) -> Iterator[tuple[str, str]]:
         """The types at each path below, marked where an object that could hold it did not."""
@@ -92,19 +94,12 @@ class Shapes:
     def __init__(self) -> None:
         self.lists: dict[Fact, list[str]] = {}
         self.values: dict[Fact, Any] = {}
-        self._kinds: dict[Fact, Field] = {}
-        self._fields = 0
+        field_numbers = count()
+        self._kinds: dict[Fact, Field] = defaultdict(lambda: Field(field_numbers))
         self._tools: dict[str, str] = {}
 
     def add(self, kind: Fact, value: Any) -> None:
-        if kind not in self._kinds:
-            self._kinds[kind] = Field(self._count_field)
         self._kinds[kind].see(value)
-
-    def _count_field(self) -> None:
-        self._fields += 1
-        if self._fields > MOST_FIELDS:
-            raise DocumentError(f"more than the limit of {MOST_FIELDS:,} different fields")
 
     def table(self) -> dict[Fact, dict[str, str]]:
         return {kind: dict(sorted(self._kinds[kind].rows())) for kind in sorted(self._kinds)}
@@ -169,7 +164,7 @@ class Shapes:
                 self.lists[uses.ACP_MODELS.fact(form)] = ids
 
 
-def model_ids(session: Json) -> list[str]:
+def model_ids(session: object) -> list[str]:
     return _ids(object_at(session, "models").get("availableModels"), "modelId")
 
 

@@ -34,7 +34,7 @@ def error_code(response: Json) -> object:
 def probe_handshake(cli: ScratchCli, notes: Notes) -> bool:
     """Whether the agent answers at all."""
     with connect(cli, cli.place(), watch=notes.shapes.add_message) as agent:
-        if not _answer(agent, notes, "initialize", HELLO):
+        if not answer(agent, notes, "initialize", HELLO):
             return False
         # With no such session or login method, nothing is started.
         params = {"methodId": NO_VALUE, "sessionId": NO_VALUE}
@@ -49,7 +49,7 @@ def probe_handshake(cli: ScratchCli, notes: Notes) -> bool:
     return True
 
 
-def _answer(agent: AcpClient, notes: Notes, method: str, params: Json) -> Json | None:
+def answer(agent: AcpClient, notes: Notes, method: str, params: Json) -> Json | None:
     """None where the agent refuses the request itself. Other errors say nothing about the build."""
     response = agent.ask(method, params)
     if error_code(response) not in (None, UNKNOWN_METHOD, INVALID_PARAMS):
@@ -59,13 +59,9 @@ def _answer(agent: AcpClient, notes: Notes, method: str, params: Json) -> Json |
     return result if isinstance(result, dict) else None
 
 
-def new_session(agent: AcpClient, notes: Notes, where: Json) -> Json:
-    return _answer(agent, notes, "session/new", where) or {}
-
-
 def load_session(agent: AcpClient, notes: Notes, params: Json) -> bool:
     notes.quirks["acp-load"] = "fails"
-    if _answer(agent, notes, "session/load", params) is None:
+    if answer(agent, notes, "session/load", params) is None:
         notes.lose(uses.ACP, "session/load is refused")
         return False
     replays = any("_message_chunk" in line for line in agent.process.heard)
@@ -85,14 +81,15 @@ def probe_models(cli: ScratchCli, notes: Notes, first: str, second: str) -> None
         name = os.fsdecode(model.encode(errors="surrogateescape"))  # Whatever the locale is.
         with connect(cli, place, "--model", name, watch=notes.shapes.add_message) as agent:
             agent.ask("initialize", hello)
-            if not (ids := model_ids(session := new_session(agent, notes, agent.where))):
+            session = answer(agent, notes, "session/new", agent.where)
+            if not (ids := model_ids(session)):
                 return
             current.append(str(at(session, "models", "currentModelId")))
             if hello is WITH_PICKER:
                 notes.abilities[uses.ACP_PICKER.fact("gives bare model ids")] = are_bare(ids)
                 notes.quirks["acp-picker"] = are_bare(ids)
             elif others := [each for each in ids if each != current[0]]:
-                _probe_setters(agent, notes, session.get("sessionId"), others[0], current[0])
+                _probe_setters(agent, notes, at(session, "sessionId"), others[0], current[0])
     families = {each.partition("[")[0] for each in current}
     detail = f"with {first} and with {second}, the session starts on {current[0]}"
     fact = uses.ACP.fact("--model chooses the model")

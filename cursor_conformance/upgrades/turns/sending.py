@@ -19,7 +19,7 @@ from ...real_cli.scratch_cli import CliTrouble, ScratchCli
 from ...run.doors.acp import acp_servers
 from ...run.scratch import HttpProbe
 from ..notes import Notes
-from ..probes.acp import load_session, new_session
+from ..probes.acp import answer, load_session
 from .plan import DEFAULT_FORMAT, SCENARIOS, Way
 from .played_turn import Played
 from .wire_checks import format_of
@@ -112,7 +112,8 @@ class Sender:
         if self._session:
             is_open = load_session(agent, self._notes, where | {"sessionId": self._session})
         else:
-            self._session = str(new_session(agent, self._notes, where).get("sessionId", ""))
+            session = answer(agent, self._notes, "session/new", where) or {}
+            self._session = str(session.get("sessionId", ""))
             is_open = bool(self._session)
         # The turn is judged without the history that was replayed, but with any stray line.
         agent.process.heard = [line for line in agent.process.heard if not json_objects(line)]
