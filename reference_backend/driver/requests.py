@@ -1,29 +1,18 @@
 """What the driver can be asked. Each request gives the fields of its `done`."""
 
-import json
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
 
 import anyio
 
 import reference_backend as backend
 
-from .. import Account, Session, Settings, TextDelta, ToolFinished, TurnError, TurnOptions
+from .. import Account, Session, Settings, TextDelta, ToolFinished, TurnOptions
 from ..config.options import TransportName
 from ..errors import invalid
 from ..settings import OPTIONS
 from ..turn.request import PermissionHandler
-
-Fields = dict[str, Any]
-
-
-def send(**message: object) -> None:
-    print(json.dumps(message), flush=True)
-
-
-def verdict(error: TurnError | None, **answer: object) -> Fields:
-    return {"ok": False, "error": error.message} if error else {"ok": True, **answer}
+from .messages import Fields, send, verdict
 
 
 class Chat:
@@ -60,8 +49,6 @@ class Chat:
     def _prepare(self, fields: Fields) -> None:
         if "session" in fields and self._has_prompted:
             raise invalid("only the first prompt may have a session")
-        if not isinstance(fields.get("functions", {}), dict):
-            raise invalid("functions must map names to texts")
         settings = replace(_settings(fields), owns_workspace=self._owns_workspace)
         is_another_account = settings.account != self._session.settings.account
         if is_another_account or "session" in fields or fields.get("new_chat"):
@@ -72,11 +59,7 @@ class Chat:
 
 def _settings(fields: Fields) -> Settings:
     given = {name: fields[name] for name in OPTIONS if name in fields}
-    match fields.get("account"):
-        case {"name": name, "api_key": key}:
-            given["account"] = Account(name, key)
-        case _ if "account" in fields:
-            raise invalid("an account needs a name and an api_key")
+    given["account"] = Account(**fields["account"]) if "account" in fields else None
     return Settings(**given)
 
 

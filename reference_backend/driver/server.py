@@ -1,33 +1,13 @@
 """Answers each request with one `done`, in order, and listens for `cancel` meanwhile."""
 
-import json
-import os
-import sys
-from collections.abc import AsyncIterator
 from typing import Any
 
 import anyio
 
-from .. import Session, TransportName, TurnError, limits
-from ..process.wire import Lines
+from .. import Session, TransportName, TurnError
 from ..tasks import on_stop_signal, task_group
-from .requests import REQUESTS, Chat, Fields, send
-
-# Room for the largest prompt, even if JSON takes six bytes for each of its own.
-_REQUEST_BYTES = 8 * limits.PROMPT_BYTES
-
-
-async def _receive() -> AsyncIterator[Any]:
-    lines = Lines(_REQUEST_BYTES)
-    while True:
-        data = await anyio.to_thread.run_sync(os.read, 0, limits.MIB, abandon_on_cancel=True)
-        for line in lines.feed(data) if data else lines.close():
-            try:
-                yield json.loads(line)
-            except (RecursionError, ValueError):
-                print("ignored a line that is not JSON", file=sys.stderr)
-        if not data:
-            return
+from .messages import Fields, fields_of, receive, send
+from .requests import REQUESTS, Chat
 
 
 class Driver:
@@ -42,7 +22,7 @@ class Driver:
     async def serve(self) -> None:
         async with on_stop_signal(self._stop), self._session, task_group() as tasks:
             with self._listening:
-                async for message in _receive():
+                async for message in receive():
                     match message:
                         case {"type": str(kind)} if kind == "prompt" or kind in REQUESTS:
                             self._unanswered.add(scope := anyio.CancelScope())
@@ -66,17 +46,15 @@ class Driver:
             answer: Fields = {"ok": False, "error": "the turn was cancelled"}
             with scope:
                 try:
-                    answer = await self._perform(message)
+                    answer = await self._perform(message["type"], fields_of(message))
                 except (TurnError, ValueError) as error:
                     answer = {"ok": False, "error": str(error)}
             self._unanswered.remove(scope)
             chat = {"session": self._session.id} if message["type"] == "prompt" else {}
             send(type="done", **{**chat, **answer})
 
-    async def _perform(self, message: Fields) -> Fields:
-        """The library checks the values, as it does for any caller."""
+    async def _perform(self, kind: str, fields: Fields) -> Fields:
         await anyio.lowlevel.checkpoint_if_cancelled()
-        fields = {name: value for name, value in message.items() if value is not None}
-        if fields["type"] == "prompt":
+        if kind == "prompt":
             return await self._chat.prompt(fields)
-        return await REQUESTS[fields["type"]](fields, self._transport)
+        return await REQUESTS[kind](fields, self._transport)

@@ -46,7 +46,7 @@ async def test_edits_need_to_be_asked_for(script, workspace, options, edited):
 
 
 @pytest.mark.parametrize(
-    "targets", [[], "auto", [""], ["a", Target("a")], list("abcdefghijklmnopq")]
+    "targets", [[], "auto", 5, [5], [""], ["a", Target("a")], list("abcdefghijklmnopq")]
 )
 async def test_a_bad_list_of_targets_asks_nobody(fake, workspace, targets):
     with pytest.raises(ValueError, match="target"):

@@ -27,8 +27,8 @@ def lines(*messages):
 def test_the_driver_answers_each_prompt_once(fake, script, driver, transport):
     script([{"shell": "make"}, {"say": "noted"}], [{"shell": "make"}, {"recall": "word-one"}])
     stdin = b"not json\n" + lines(
-        {"type": "cancel"},
         {"type": "prompt", "text": "hi", "images": [1]},
+        {"type": "cancel"},
         {"type": "prompt", "text": "Keep word-one", "full_access": True},
         {"type": "prompt", "text": "Which?", "model": "mine", "aliases": {"mine": "gpt-5.5-low"}},
     )
@@ -87,9 +87,9 @@ def test_each_bad_request_is_answered_in_order(fake, driver):
         "API key": {"type": "status", "account": {"name": "work", "api_key": ""}},
         "full_access": {"type": "prompt", "text": "hi", "full_access": "false"},
         "functions": {"type": "prompt", "text": "hi", "functions": ["weather"]},
-        "chat id": {"type": "prompt", "text": "hi", "session": 5},
-        "a target is": {"type": "broadcast", "text": "hi", "targets": [5]},
-        "list of 1 to": {"type": "broadcast", "text": "hi", "targets": 5},
+        "session": {"type": "prompt", "text": "hi", "session": 5},
+        "new_chat": {"type": "prompt", "text": "hi", "new_chat": "false"},
+        "for targets": {"type": "broadcast", "text": "hi", "targets": [5]},
         "no image": {"type": "describe", "text": "hi"},
         "schema": {"type": "describe", "text": "hi", "images": ["a.png"], "schema": []},
         "targets": {"type": "broadcast", "text": "hi", "targets": []},
@@ -98,6 +98,16 @@ def test_each_bad_request_is_answered_in_order(fake, driver):
     answers = finish(driver, lines(*named.values()))
     for words, answer in zip(named, answers, strict=True):
         assert not answer["ok"] and words in answer["error"]
+
+
+def test_a_request_reaches_only_the_options_of_the_protocol(script, driver):
+    script([{"shell": "make"}, {"say": "noted"}])
+    refused = {"type": "prompt", "text": "hi", "session": 5}
+    answers = finish(
+        driver, lines(refused, refused | {"session": None, "force": "always", "env": 5})
+    )
+    assert [answer["ok"] for answer in answers if answer["type"] == "done"] == [False, True]
+    assert [answer["status"] for answer in answers if answer["type"] == "tool"] == ["refused"]
 
 
 def test_a_broadcast_can_be_cancelled(fake, script, driver):

@@ -31,6 +31,11 @@ async def test_an_option(fake, workspace, transport, options, words):
     assert words in error.message
 
 
+async def test_a_chat_id(fake, workspace):
+    error = (await Session(workspace, resume=5).run("hi")).error
+    assert (error.message, fake.calls()) == ("5 is not a chat id", [])
+
+
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
