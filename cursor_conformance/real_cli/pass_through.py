@@ -20,6 +20,7 @@ from io import BufferedRWPair
 from typing import Any
 
 from fake_cursor_agent.call_interface import (
+    IDENTIFY_FLAG,
     Arguments,
     CallLog,
     Process,
@@ -40,6 +41,8 @@ CREDENTIALS = ("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN")
 
 
 def main(launcher: str) -> None:
+    if sys.argv[1:] == [IDENTIFY_FLAG]:  # The harness only wants to see that this can start.
+        return
     call = PassThrough(launcher)
     call.process.guard(call.run)
 

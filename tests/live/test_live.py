@@ -380,3 +380,15 @@ def test_a_kept_folder_has_no_credential_in_any_file(laptop, token):
     stored = b"".join(path.read_bytes() for path in kept.rglob("*") if path.is_file())
     assert not any(secret.encode() in stored for secret in (key, token))
     assert base64.b64encode(f"x{key}".encode()[:18]) not in stored
+
+
+def test_a_host_that_never_calls_the_cli_is_blamed_and_leaves_no_key(laptop):
+    key = "own-key/4f9Xq2+Zt81"
+    cli = laptop.wrapper('mkdir -p ~/cache; echo "$CURSOR_API_KEY" >~/cache/plain')
+    (scratch := laptop.root / "scratch").mkdir()
+    host = laptop.host("sh", "-c", "echo no", "{prompt}")
+    env = {"CURSOR_API_KEY": key, "TMPDIR": str(scratch)}
+    done = laptop.live(host, cli, "--only=turn/fresh", "--keep", env=env)
+    assert done.returncode == 1 and "the host never ran cursor-agent" in done.stdout
+    assert len(laptop.cli.turns()) == 1  # The guard's own.
+    assert not any(key.encode() in p.read_bytes() for p in scratch.rglob("*") if p.is_file())
