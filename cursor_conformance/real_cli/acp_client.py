@@ -74,6 +74,9 @@ def connect(
     cli: ScratchCli, place: Place, *argv: str, watch: Watcher = lambda *_: None
 ) -> Iterator[AcpClient]:
     with cli.start(place, *argv, "acp") as process:
-        yield (agent := AcpClient(process, place, watch))
-        agent.outbox.put(None)
+        agent = AcpClient(process, place, watch)
+        try:
+            yield agent
+        finally:
+            agent.outbox.put(None)
         agent.has_left = process.ended.wait(LEAVING_SECONDS)  # So that it can store its session.

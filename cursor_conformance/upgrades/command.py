@@ -175,6 +175,7 @@ def gate(
             store.refuse_loss(replaced, out, real=found.is_real, logged_in=not no_login)
         if host_run and not no_login:
             tell(f"Your host adds {host_run.turns} to the number of turns below.")
+            tell("On a transport that the recording cannot use, one more first proves the guard.")
         after, remarks = record_cli(found, logs_in=not no_login, earlier=before, model=model)
         if out and remarks.trouble:
             tell(f"{out} is not written, since this CLI could not be recorded in full.")

@@ -233,7 +233,7 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         message = {"content": subprocess.check_output(argv, text=True)}
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
+        self.wfile.write(b"\\n" + json.dumps({"choices": [{"message": message}]}).encode())
 http.server.HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Proxy).serve_forever()
 """
     serve(folder, "openai", code)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, dropwhile
 
 from ...limits import json_or_text, parse_json, texts_in
 from .door import Message
@@ -23,7 +23,7 @@ def plain(lines: Iterable[str]) -> Message:
 def streamed(lines: Iterable[str], tell: Callable[[Message], None]) -> Message:
     """A stream that ends with no finish reason and no error is a success."""
     said, reason, usage = [], None, None
-    first = next(lines := iter(lines), "")
+    first = next(lines := dropwhile(str.isspace, lines), "")
     for data in _events(chain([first], lines)):
         if data.startswith("[DONE]"):
             break
