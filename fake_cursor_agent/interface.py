@@ -3,7 +3,7 @@
 from .calls import Call, Record, group_calls
 from .documents import FIXTURES, Document, DocumentError, decoded, load, parsed, validated
 from .fidelity import best_fit, shape
-from .folding import Place
+from .folding import TYPE_NAMES, Place
 from .installation import NAMES, FakeCursorAgent
 from .launchers import LIBRARY_PATHS
 from .loopback import LoopbackServer, Request, Response

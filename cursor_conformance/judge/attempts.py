@@ -83,11 +83,6 @@ class Attempt:
         return [record["step"] for record in self.call.of_type("fault")]
 
     @property
-    def has_exited(self) -> bool:
-        """A process that is killed logs no exit."""
-        return self.call.exit_code is not None or "kill" in self.faults
-
-    @property
     def work(self) -> list[str]:
         """The steps that it took, of those that change something."""
         done = [r["step"] for r in self.call.of_type("tool") if r["outcome"] == "ok"]

@@ -5,18 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fake_cursor_agent.interface import FIXTURES, violations
+from fake_cursor_agent.interface import FIXTURES, TYPE_NAMES, violations
 
 EVENTS = "print-events"
-JSON_TYPES = {
-    dict: "object",
-    list: "array",
-    str: "string",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    type(None): "null",
-}
 
 
 class NoSchema(Exception):
@@ -43,7 +34,7 @@ def problems(file: str, definition: str, value: object, label: str) -> tuple[str
         if error.kind.name == "required":
             missing.append(".".join([*steps, str(facts["property"])]))
         elif isinstance(wanted := facts.get("types"), list):
-            kind = JSON_TYPES[type(error.instance)]
+            kind = TYPE_NAMES[type(error.instance)]
             found.append(f"{path} should be {' or '.join(map(str, wanted))}, but is {kind}")
         elif error.kind.name == "not":  # Its one use is to ask for a key that names a tool.
             found.append(f"{path} names no tool")

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from fake_cursor_agent.interface import DocumentError, object_at
+from fake_cursor_agent.interface import TYPE_NAMES, DocumentError, object_at
 
 from ..judge.acp_messages import is_to_client, told_method
 from ..judge.attempts import Json, objects_in
-from ..judge.schemas import JSON_TYPES
 from . import uses
 from .uses import ACP, RESULT, STREAM, Fact
 
@@ -84,7 +83,7 @@ class Field:
     def rows(self) -> Iterator[tuple[str, str]]:
         """The types at each path below, marked where an object that could hold it did not."""
         for field in filter(None, [*self._keys.values(), self._item]):
-            names = {JSON_TYPES[kind].replace("integer", "number") for kind in field._counts}
+            names = {TYPE_NAMES[kind].replace("integer", "number") for kind in field._counts}
             is_rare = sum(field._counts.values()) < self._counts.get(dict, 0)
             yield field._path, " or ".join(sorted(names)) + SOMETIMES * is_rare
             yield from field.rows()
