@@ -33,11 +33,14 @@ def mib(size: int) -> str:
 
 
 def read_up_to(path: Path, limit: int) -> bytes:
+    """In pieces, because one read would reserve memory for the whole limit."""
+    content = bytearray()
     with path.open("rb") as file:
-        content = file.read(limit + 1)
-    if len(content) > limit:
-        raise PastLimit(f"{path.name} is larger than the limit of {mib(limit)}")
-    return content
+        while piece := file.read(1 << 16):
+            content += piece
+            if len(content) > limit:
+                raise PastLimit(f"{path.name} is larger than the limit of {mib(limit)}")
+    return bytes(content)
 
 
 def parse_json(text: str) -> Any:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import os
 
-from . import Json, compact, indented, object_at
-from .cli import Cli
+from . import TYPE_CHECKING, Json, compact, indented, object_at
 from .files import optional_object, read_object, read_text, replace_file
 from .home import down_to, is_inside, repository_root
+
+if TYPE_CHECKING:
+    from .cli import Cli
 
 DEFAULTS: Json = {
     "version": 1,
