@@ -10,7 +10,7 @@ from ..run.doors.rpc import CLIENT_INFO, Peer
 from .drafts import Draft, mentions, with_words
 from .looks import IDLE_SECONDS, Look, help_of, look_at
 from .mcp_servers import listed_tools, try_mcp
-from .openai_servers import place_the_port, try_openai, with_given_port
+from .openai_servers import place_the_port, takes_the_port, try_openai, with_given_port
 from .trials import DEADLINE, Trial, best_of, host_of, play
 
 # MCP's greeting. An ACP agent answers it too, if only with an error.
@@ -77,9 +77,12 @@ def _by_sight(draft: Draft, usage: Callable[[], str], patience: float) -> Trial:
         is_mcp = greeting.keys() & {"serverInfo", "capabilities"}
         return try_mcp(draft, sight.tools) if is_mcp else play(draft | {"serves": "acp"})
     if sight.has_taken_our_port:
-        return try_openai(as_server if as_server != draft else _with_port_variable(draft))
+        # It was offered the port in two ways, and the one that the user gave may be a database's.
+        is_given = as_server != draft and takes_the_port(as_server, patience)
+        return try_openai(as_server if is_given else _with_port_variable(draft))
     asks_for_a_port = not sight.is_waiting and re.search(r"(?i)\bport\b|address.*use", sight.output)
-    if (sight.ports or asks_for_a_port) and (placed := place_the_port(draft, sight.output, usage)):
+    seems_a_server = sight.ports or asks_for_a_port
+    if seems_a_server and (placed := place_the_port(draft, sight.output, usage, patience)):
         return try_openai(placed)
     if sight.ports:
         return _on_a_port_of_its_own(draft, min(sight.ports))

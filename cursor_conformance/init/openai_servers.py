@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from .drafts import Draft, with_words
-from .looks import look_at
+from .looks import IDLE_SECONDS, look_at
 from .trials import Trial, play
 
 GIVEN_PORT = re.compile(
@@ -18,6 +18,7 @@ GIVEN_PORT = re.compile(
 )
 PORT_FLAG = re.compile(r"(?<![\w-])--?(?:[a-z]+-)*(?:port|listen|bind|addr|address)\b(?!-)")
 PORT_VARIABLE = re.compile(r"\b(?:[A-Z][A-Z0-9]*_)+PORT\b")
+WANTS_A_KEY = re.compile("HTTP 40[13] ")
 SOURCES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
 MOST_FILES, MOST_BYTES, MOST_GUESSES = 300, 1 << 20, 4
 
@@ -34,13 +35,17 @@ def _with_placeholder(words: list[str]) -> list[str]:
     return GIVEN_PORT.sub(r"\1{port}", "\0".join(words), count=1).split("\0") if words else []
 
 
-def place_the_port(draft: Draft, output: str, usage: Callable[[], str]) -> Draft | None:
-    for guess in _guesses(draft, output, usage):
-        with look_at(guess) as look:
-            look.wait(look.ports)
-            if look.port in look.ports():
-                return guess
-    return None
+def takes_the_port(draft: Draft, patience: float) -> bool:
+    with look_at(draft) as look:
+        look.wait(look.ports, patience)
+        return look.port in look.ports()
+
+
+def place_the_port(
+    draft: Draft, output: str, usage: Callable[[], str], patience: float = IDLE_SECONDS
+) -> Draft | None:
+    guesses = _guesses(draft, output, usage)
+    return next((guess for guess in guesses if takes_the_port(guess, patience)), None)
 
 
 def _guesses(draft: Draft, output: str, usage: Callable[[], str]) -> Iterator[Draft]:
@@ -90,25 +95,31 @@ def _sources_in(folders: list[Path]) -> Iterator[Path]:
 
 
 def try_openai(draft: Draft) -> Trial:
-    trial = play(draft | {"serves": "openai"})
-    if re.match("HTTP 40[13] ", trial.first.error) and (key := _key_in(draft)):
-        trial = play(trial.draft | {"api_key": key})
+    trial = _with_its_replies(draft | {"serves": "openai"})
+    for key in _keys_in(draft):
+        if WANTS_A_KEY.match(trial.first.error):
+            trial = _with_its_replies(trial.draft | {"api_key": key})
     if trial.first.answer and not trial.first.attempts and (model := _own_model(trial.draft)):
-        trial = max(trial, play(trial.draft | {"default_model": model}), key=lambda t: t.progress)
-    if trial.first.error.startswith("HTTP 4") and not trial.works:
-        # It declines one kind of reply. A kind that it offers and gets wrong must stay.
-        others = (play(trial.draft | {"replies": [kind]}) for kind in ("streamed", "plain"))
-        trial = next((other for other in others if other.works), trial)
-    if re.match("HTTP 40[13] ", trial.first.error):
+        other = _with_its_replies(trial.draft | {"default_model": model})
+        trial = max(trial, other, key=lambda each: each.progress)
+    if WANTS_A_KEY.match(trial.first.error):
         trial.advice.append("Start it with no key, or with its key as NAME=VALUE or --api-key KEY.")
     return trial
 
 
-def _key_in(draft: Draft) -> str:
+def _with_its_replies(draft: Draft) -> Trial:
+    """A server may decline one kind of reply. A kind that it offers and gets wrong must stay."""
+    trial = play(draft)
+    if trial.works or not trial.first.error.startswith("HTTP 4"):
+        return trial
+    others = (play(draft | {"replies": [kind]}) for kind in ("streamed", "plain"))
+    return next((other for other in others if other.works), trial)
+
+
+def _keys_in(draft: Draft) -> list[str]:
     words = [*(f"{name}={value}" for name, value in draft["env"].items()), *draft["command"]]
     own = "\0".join(word for word in words if not word.startswith("CURSOR_API_KEY="))
-    found = re.search(r"(?i)(?:key|token)[\0=]([!-~]+)(?:\0|$)", own)
-    return found[1] if found else ""
+    return re.findall(r"(?i)(?:key|token)[\0=]([!-~]+)(?:\0|$)", own)
 
 
 def _own_model(draft: Draft) -> str:

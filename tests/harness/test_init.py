@@ -11,8 +11,11 @@ import pytest
 import yaml
 from checkout import ROOT
 
+from cursor_conformance.init.drafts import first_draft
 from cursor_conformance.init.features import PROOFS, is_proven
-from cursor_conformance.init.mcp_servers import Offer
+from cursor_conformance.init.host_file import host_file
+from cursor_conformance.init.kinds import find_kind
+from cursor_conformance.init.mcp_servers import Offer, try_mcp
 from cursor_conformance.init.openai_servers import place_the_port, with_given_port
 from cursor_conformance.init.trials import play
 from cursor_conformance.inputs.features import FEATURES
@@ -113,6 +116,33 @@ def test_a_proxy_under_another_path_is_told_to_name_it(folder):
     assert "does not pass --trust" in folder.command("init", "--base-path=/api/", *command).stdout
 
 
+def fussy_proxy(*words):
+    return find_kind(first_draft([*words, sys.executable, "-S", str(HOSTS / "fussy_proxy.py")], ""))
+
+
+def test_a_proxy_gets_its_own_port_key_model_and_kind_of_reply():
+    trial = fussy_proxy("DB_PORT=5432", "BOT_TOKEN=other", "PROXY_KEY=sesame")
+    assert trial.draft["env"].items() >= {"PORT": "{port}", "DB_PORT": "5432"}.items()
+    found = [trial.draft[key] for key in ("api_key", "default_model", "replies")]
+    assert found == ["sesame", "cursor/auto", ["plain"]]
+    assert is_proven("model", trial)  # It lists models, though it ignores the one chosen.
+
+
+def test_a_proxy_is_never_sent_cursors_key_as_its_own():
+    trial = fussy_proxy("PORT={port}", "CURSOR_API_KEY=sesame")
+    assert "or with its key as NAME=VALUE" in trial.failure()
+
+
+@pytest.mark.parametrize(("port", "is_free"), [("int(sys.argv[1])", True), ("0", False)])
+def test_a_port_that_is_a_bare_number_or_cannot_be_chosen(folder, port, is_free):
+    code = (HOSTS / "proxy.py").read_text().replace("import os", "import sys")
+    script = folder.write("proxy.py", re.sub(r"int\(os.*?\)\)", port, code))
+    # A port of 0 is any free one.
+    trial = find_kind(first_draft([sys.executable, "-S", str(script), "0000"], ""))
+    assert trial.works == is_free
+    assert is_free or "always listens on port" in trial.failure()
+
+
 def test_a_base_path_is_refused_for_a_host_that_is_no_http_server(folder):
     done = folder.command("init", "--base-path=/api", "--", "cursor-agent", "-pf", "{prompt}")
     assert (done.returncode, "is for an HTTP server" in done.stderr) == (2, True)
@@ -125,6 +155,69 @@ def test_a_base_path_is_refused_for_a_host_that_is_no_http_server(folder):
 def test_a_tool_for_several_agents_is_told_to_use_cursor(schema, value):
     offer = Offer("run", "", {"goal": {"type": "string"}, "backend": schema}, ["goal"], [])
     assert offer.entry(with_options=True)["arguments"] == {"goal": "{prompt}", "backend": value}
+
+
+def test_a_tools_other_arguments_are_filled_from_their_schemas():
+    options = {"type": "object", "properties": {"cwd": {}}, "required": ["cwd"]}
+    required = {"task": {}, "format": {"enum": ["text"]}, "n": {"default": 1}, "options": options}
+    offer = Offer("run", "", required | {"mode": {"enum": ["agent", "ask"]}}, list(required), [])
+    filled = {"task": "{prompt}", "format": "text", "n": 1, "options": {"cwd": "{workspace}"}}
+    when = {"read_only": {"mode": "ask"}}
+    assert offer.entry(with_options=True) == {"name": "run", "arguments": filled, "when": when}
+
+
+def test_a_required_argument_that_cannot_be_guessed_is_named():
+    schema = {"properties": {"prompt": {}}, "required": ["prompt", "ticket"]}
+    trial = try_mcp({"name": "a", "command": ["false"]}, [{"name": "ask", "inputSchema": schema}])
+    assert "needs a value for: ticket." in trial.failure()
+
+
+def test_a_tool_that_takes_the_chats_id_serves_later_prompts_too(folder):
+    code = (HOSTS / "mcp_server.py").read_text()
+    script = folder.write("s.py", code.replace('name == "cursor_reply"', '"chatId" in arguments'))
+    draft = first_draft([sys.executable, "-S", str(script), "cursor_reply"], "")
+    assert find_kind(draft).draft["tool"]["arguments"]["chatId"] == "{session}"
+
+
+def test_a_model_that_the_user_gave_becomes_the_default():
+    draft = find_kind(first_draft(["cursor-agent", "-pf", "--model=gpt-5.2", "{prompt}"], "")).draft
+    assert (draft["command"][2], draft["default_model"]) == ("--model={model}", "gpt-5.2")
+
+
+ACP_CLIENT = """
+import json, os, subprocess, sys
+cli = subprocess.Popen(["cursor-agent", "acp"], stdin=-1, stdout=-1, text=True)
+def ask(method, **params):
+    request = {"jsonrpc": "2.0", "id": method, "method": method, "params": params}
+    print(json.dumps(request), file=cli.stdin, flush=True)
+    return next(m for m in map(json.loads, cli.stdout) if m.get("id") == method)["result"]
+ask("initialize", protocolVersion=1)
+session = ask("session/new", cwd=os.getcwd(), mcpServers=[])
+prompt = [{"type": "text", "text": sys.argv[1]}]
+ask("session/prompt", sessionId=session["sessionId"], prompt=prompt)
+cli.communicate()
+"""
+
+
+def test_a_host_that_takes_a_transport_is_tried_on_both():
+    script = 'test "$1" = acp && exec "$2" -Sc "$3" "$0"; exec cursor-agent -pf "$0"'
+    words = ["sh", "-c", script, "{prompt}", "{transport}", sys.executable, ACP_CLIENT]
+    assert find_kind(first_draft(words, "")).draft["transport"] == ["print", "acp"]
+
+
+def test_a_host_that_fails_the_turn_gets_a_file_with_its_paths_anchored(folder):
+    folder.write("my.toml", "")
+    folder.write("chat/subcommand.py", "")
+    words = ["sh", "-c", 'cursor-agent -pf "$0"; exit 1', "{prompt}", "chat", "--config=my.toml"]
+    done = folder.command("init", "--", *words)
+    assert (done.returncode, "It failed a plain turn" in done.stdout) == (1, True)
+    assert written(folder)["command"][-2:] == ["chat", "--config={here}/my.toml"]
+
+
+def test_a_host_that_keeps_the_cli_is_told_of_teardown(folder):
+    script = 'tail -f /dev/null | cursor-agent acp >/dev/null & cursor-agent -pf "$0"'
+    draft = {"name": "a", "transport": ["print"], "command": ["sh", "-c", script, "{prompt}"]}
+    assert "as teardown" in host_file(play(draft, deadline=4), {}, folder.path)
 
 
 @pytest.mark.parametrize(
@@ -176,6 +269,7 @@ def test_a_port_that_the_user_gave_becomes_a_free_one(given, placed):
 
 
 def test_wrong_use(folder):
+    folder.write("not-a-program", "text").chmod(0o755)
     folder.write("bin/cursor-agent", '#!/bin/sh\ntouch "$0.ran"').chmod(0o755)
     for argv, error in [
         (["--", "bin/cursor-agent", "-p"], "would reach your own CLI"),
@@ -183,6 +277,10 @@ def test_wrong_use(folder):
         (["--", "python3", "bot.py"], "there is no bot.py in this folder"),
         (["--", "no-such-program"], "'no-such-program' is not an executable program"),
         (["--"], "put the command"),
+        (["--", "A=b"], "after its variables"),
+        (["--setup=a '", "--", "true"], "cannot be split into words"),
+        (["--setup=sh -c 'echo no db >&2; exit 3'", "--", "true"], "the setup exited 3: no db"),
+        (["--", "./not-a-program"], "cannot start"),
         (["--language=node", "--", "true"], "leave out either"),
     ]:
         done = folder.command("init", *argv)
