@@ -12,8 +12,10 @@ from manual import blocks
 
 from cursor_conformance.inputs.hosts import load_host
 from cursor_conformance.inputs.scenarios import BUILT_IN, load_scenario
-from cursor_conformance.run.doors import open_door
+from cursor_conformance.limits import MOST_LINES, PastLimit
+from cursor_conformance.run.doors import open_door, openai_replies
 from cursor_conformance.run.doors.openai import claim_port
+from cursor_conformance.run.doors.server import Failed
 from cursor_conformance.run.scratch import Scratch
 from defects.servers import SUBJECTS
 from fake_cursor_agent.documents import DocumentError
@@ -212,6 +214,7 @@ def test_a_stream_is_asked_for_and_read_as_the_official_client_does(
         ({"message": {"content": [{"type": "text", "text": "a"}] * 2}}, "text", "aa"),
         ({"message": {"content": "a"}, "finish_reason": "length"}, "error", "ended as length"),
         ({"text": "a"}, "error", "is not a chat completion"),
+        ({"message": {"content": {"text": "a"}}}, "error", "whose content is text"),
     ],
 )
 def test_a_plain_reply(folder, door, canned_http, choice, key, text):
@@ -221,6 +224,42 @@ def test_a_plain_reply(folder, door, canned_http, choice, key, text):
         int(ours.env["PORT"]), "HTTP/1.0 200 OK\r\n\r\n" + json.dumps({"choices": [choice]})
     )
     assert text in ask(ours)[key]
+
+
+def test_a_list_of_models_needs_its_ids():
+    with pytest.raises(Failed, match="is not a list of models"):
+        openai_replies.models(['{"data": ["auto"]}'])
+
+
+def test_a_stream_without_end_is_a_flood(folder, door, canned_http):
+    serve(folder, "openai", IDLE)
+    ours = door()
+    canned_http(int(ours.env["PORT"]), STREAM + ":\n\n" * (MOST_LINES + 1))
+    assert "has no end" in ask(ours)["error"] and ours.has_flooded()
+
+
+def test_a_setup_that_floods_is_ended(folder, door):
+    serve(folder, "acp", IDLE, setup=["yes"])
+    assert door().set_up()["error"].startswith("the setup exited")
+
+
+def test_a_proxy_that_ignores_sigterm_gives_up_its_port_at_a_restart(folder, door, monkeypatch):
+    monkeypatch.setattr("cursor_conformance.run.doors.door.EXIT_GRACE_SECONDS", 0)
+    code = """
+import http.server, os, signal
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+class Proxy(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_error(500, str(os.getpid()))
+http.server.HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Proxy).serve_forever()
+"""
+    serve(folder, "openai", code)
+    ours = door()
+    first = ask(ours)["error"]
+    ours.hang_up()
+    second = ask(ours)["error"]
+    assert second.startswith("HTTP 500") and second != first
 
 
 def test_plain_json_in_place_of_a_stream_is_named(folder):
@@ -274,11 +313,39 @@ def texts(*each):
         ({"result": texts("no quota") | {"isError": True}}, "answer", "error", "no quota"),
         ({"error": {"code": -32602, "message": "No such tool"}}, None, "error", "No such tool"),
         ({"result": "a"}, None, "error", "the server's answer is not"),
+        ({"result": {"text": "a"}}, None, "error", "is not the result of a tool call"),
+        ({"result": {"structuredContent": {"a": "é"}}}, None, "text", '{"a": "é"}'),
     ],
 )
 def test_the_result_of_a_tool_call(folder, door, answer, reply, key, text):
     mcp_server(folder, answer, tool=ASK | ({"reply": reply} if reply else {}))
     assert text in ask(door())[key]
+
+
+def test_a_status_tool_gives_the_facts_that_its_text_shows(folder, door):
+    status = {"name": "status", "installed": "version", "logged_in": "^Logged in"}
+    mcp_server(folder, {"result": texts("Not logged in, version 1")}, status_tool=status)
+    assert ask(door(), type="status")["data"] == {"installed": True, "logged_in": False}
+
+
+def test_a_line_past_a_limit_is_the_harnesss_trouble_and_no_hang(folder, door):
+    serve(
+        folder, "mcp", f"input(); print('{{\"a\":' * 9999 + '1' + '}}' * 9999, flush=True)\n{IDLE}"
+    )
+    ours = door()
+    for _ in range(2):
+        with pytest.raises(PastLimit, match="a line from the server is"):
+            ask(ours)
+
+
+def test_a_server_that_outlasts_its_input_gets_sigterm(folder, door, monkeypatch):
+    monkeypatch.setattr("cursor_conformance.run.doors.rpc.EXIT_GRACE_SECONDS", 0)
+    code = "import signal, sys; signal.signal(signal.SIGTERM, lambda *_: sys.exit('ended'))"
+    serve(folder, "mcp", code + CANNED_RPC + IDLE, json.dumps({"initialize": [{"result": {}}]}))
+    ours = door()
+    assert "is not MCP's result of initialize" in ask(ours)["error"]
+    ours.hang_up()
+    assert ours.stderr().endswith("ended")
 
 
 def test_an_mcp_server_gets_a_turns_options_and_answers_to_its_requests(folder, door):
@@ -295,6 +362,94 @@ def test_an_mcp_server_gets_a_turns_options_and_answers_to_its_requests(folder, 
         {"q": "Say hi", "model": "m", "seconds": 3, "mode": "ask"},
     ]
     assert (got[3]["result"], got[4]["error"]["code"]) == ({}, -32601)
+
+
+END_TURN = {"result": {"stopReason": "end_turn"}}
+MODES = {"currentModeId": "code", "availableModes": [{"id": "code"}, {"id": "plan"}]}
+
+
+def acp_agent(folder, answers, offers=(), **keys):
+    usual = {
+        "initialize": [{"result": {"protocolVersion": 1, **dict(offers)}}],
+        "session/new": [{"result": {"sessionId": "a", "modes": MODES}}],
+        "session/set_mode": [{"result": {}}],
+        "session/prompt": [END_TURN],
+    }
+    serve(folder, "acp", CANNED_RPC, json.dumps(usual | answers), **keys)
+
+
+def update(kind, /, **fields):
+    params = {"sessionId": "a", "update": {"sessionUpdate": kind, **fields}}
+    return {"method": "session/update", "params": params}
+
+
+def received(door):
+    door.hang_up()
+    return [json.loads(line) for line in door.stderr().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "error"),
+    [
+        ("initialize", {"protocolVersion": 2}, "in version 1 of ACP"),
+        ("session/new", {}, "is not the result of session/new"),
+        ("session/new", {"sessionId": "a"}, "does not offer any of the modes"),
+        ("session/prompt", {}, "is not the result of session/prompt"),
+    ],
+)
+def test_an_agents_result_that_an_editor_cannot_use(folder, door, method, result, error):
+    acp_agent(folder, {method: [{"result": result}]})
+    assert error in ask(door(), read_only=True)["error"]
+
+
+def test_a_plan_is_part_of_the_reply_only_while_the_mode_is_read_only(folder, door):
+    plan = update("plan", entries=[{"content": "one"}])
+    call = update("tool_call", kind="think", content=[{"content": {"text": "two"}}])
+    acp_agent(folder, {"session/prompt": [plan, call, END_TURN]})
+    ours = door()
+    assert (ask(ours, read_only=True)["text"].split(), ask(ours)["text"]) == (["one", "two"], "")
+    modes = [each["params"] for each in received(ours) if each.get("method") == "session/set_mode"]
+    assert [each["modeId"] for each in modes] == ["plan", "code"]
+
+
+def test_a_command_that_exits_badly_is_shown_as_failed(folder, door):
+    call = update("tool_call", kind="execute", status="completed", rawOutput={"exitCode": 1})
+    acp_agent(folder, {"session/prompt": [call, END_TURN]})
+    (ours := door()).send({"type": "prompt", "text": "hi"})
+    assert ours.receive(60) == {"type": "tool", "name": "shell", "status": "failed"}
+
+
+def test_a_permission_request_with_no_way_to_reject_is_cancelled(folder, door):
+    params = {"sessionId": "a", "options": [{"kind": "allow_once", "optionId": "yes"}]}
+    request = {"method": "session/request_permission", "params": params}
+    acp_agent(folder, {"session/prompt": [request, END_TURN]})
+    ask(ours := door())
+    assert received(ours)[-1]["result"] == {"outcome": {"outcome": "cancelled"}}
+
+
+def test_a_session_is_resumed_if_it_cannot_be_loaded(folder, door):
+    offers = {"agentCapabilities": {"sessionCapabilities": {"resume": {}}}}
+    acp_agent(folder, {"session/resume": [{"result": {}}]}, offers, features=["restart"])
+    ask(ours := door())
+    ours.hang_up()
+    assert ask(ours)["ok"] and received(ours)[-2]["method"] == "session/resume"
+
+
+@pytest.mark.parametrize("answers", [[{"result": {}}], []], ids=["at once", "never"])
+def test_an_agent_that_wants_a_sign_in_is_asked_again_only_after_one(folder, door, answers):
+    refusal = {"error": {"code": -32000, "message": "Sign in"}}
+    offers = {"authMethods": [{"id": "browser"}]}
+    acp_agent(folder, {"session/new": [refusal], "authenticate": answers}, offers)
+    ours = door()
+    ours.deadline = 60 if answers else 0
+    ours.send({"type": "prompt", "text": "hi"})
+    while not (done := ours.receive(0.05)):
+        pass
+    asked = [each["method"] for each in received(ours)]
+    assert (done["error"], asked[2:]) == (
+        "Sign in",
+        ["authenticate"] + ["session/new"] * len(answers),
+    )
 
 
 @pytest.mark.parametrize(
