@@ -134,13 +134,13 @@ class Importer:
             steps += [ending, *after, _exit(turn.exit)] if ending.name == "event" else [ending]
         else:
             reply = self._result(turn, made.segments, written)
-            expect = {"ok": True, "text": reply} if reply is not None else {"ok": None}
+            is_plain_success = not turn.exit and turn.ending.get("subtype", "success") == "success"
+            expect = {"ok": True if is_plain_success and reply is not None else None, "text": reply}
             if turn.exit or any(step.name != "stderr" for step in after):
                 steps.append(Step("finish", None))
             steps += after
             if turn.exit:
                 steps.append(_exit(turn.exit))
-                expect["ok"] = None
         if turn.refusals:
             expect = self._refusals(turn, steps, expect)
         written["steps"] = [s.name if s.value is None else {s.name: s.value} for s in steps]
@@ -227,7 +227,7 @@ class Importer:
         if is_only_a_load and not turn.has_begun:
             steps.append(Step("say", NO_REPLY))
         elif not turn.has_begun:
-            return {"ok": False if turn is self.log.turns[0] else None}
+            return expect
         return expect | {"ok": None}  # A host may go on in a new session, or give up.
 
 
@@ -273,7 +273,7 @@ def _exit(status: int | None) -> Step:
 
 def _finish_expectation(expect: Json, steps: list[Any]) -> None:
     """The rules hold a host to the whole reply, so a few words of its end do here."""
-    reply = expect.pop("text", "")
+    reply = expect.pop("text", None) or ""
     phrases = re.findall(
         r"[^\x00-\x1f\x85\u2028\u2029\ufeff$]+", re.sub(r"\$\S+", "$", reply[-999:])
     )

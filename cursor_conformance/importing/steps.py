@@ -15,7 +15,6 @@ from .turns import LoggedTurn, Step
 MOST_WORDS = 2000
 # A kept event that is deeper or larger is written as text, to stay within the loader's limits.
 DEEPEST, MOST_VALUES = 40, 2000
-RECONNECT = ["reconnecting", "starting", "resuming", "reconnected"]
 CHUNKS = {"agent_message_chunk": "say", "agent_thought_chunk": "think"}
 
 
@@ -67,8 +66,7 @@ class Steps:
         self._end_segment()
 
     def all(self) -> list[Step]:
-        steps = [each.step() if isinstance(each, Text) else each for each in self._steps]
-        return steps if self._names else _with_reconnects(steps)
+        return [each.step() if isinstance(each, Text) else each for each in self._steps]
 
     def _other_output(self, step: Step) -> None:
         last = self._steps[-1] if self._steps else None
@@ -174,12 +172,3 @@ def _is_only_text(content: Any) -> bool:
     return isinstance(content, str) or (
         isinstance(content, list) and all(at(block, "text") is not None for block in content)
     )
-
-
-def _with_reconnects(steps: list[Step]) -> list[Step]:
-    kept: list[Step] = []
-    for step in steps:
-        kept.append(step)
-        if [each.name == "event" and at(each.value, "subtype") for each in kept[-4:]] == RECONNECT:
-            kept[-4:] = [Step("reconnect", None)]
-    return kept

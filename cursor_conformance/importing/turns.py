@@ -18,8 +18,8 @@ HOUSEKEEPING = ("available_commands_update", "session_info_update")
 ACTS_ON_THE_MACHINE = re.compile(r'"(fs|terminal)\\?/')
 # A stored transcript leaves out the middle of a long line.
 CUT_RESULT = re.compile(r'\{"type":"result","subtype":"success".* characters left out\] … ')
-# Without these no turn begins.
-OPENING_METHODS = ("initialize", "authenticate", "session/new", "session/load")
+# Without these no chat begins.
+OPENING_METHODS = ("initialize", "authenticate", "session/new")
 SIGNED_OUT = -32000
 # Of the damaged lines.
 MOST_NAMED = 5
@@ -39,7 +39,6 @@ class LoggedTurn:
     # Whether it is one that `session/load` replayed.
     is_history: bool = False
     follows_a_load: bool = False
-    is_plain_text: bool = False
     # Whether another agent started before it had ended.
     was_replaced: bool = False
     # The agent's errors before the prompt, each with its method.
@@ -91,14 +90,9 @@ class Log:
 
     def _take(self, line: Line) -> None:
         value, record = line.value, line.envelope or line.value
-        if is_own_record(record) and "call" in record and record is not value:
-            if str(record["call"]) not in self._calls:
-                return  # A probe, such as `status`.
-            if self.turns and self.turns[-1].is_plain_text and line.stream == "stdout":
-                self.turns[-1].items.append(Step("say", record["text"].removesuffix("\n")))
-                self.turns[-1].ending = {"type": "result"}
-                self._calls.remove(str(record["call"]))
-                return
+        is_from_a_call = is_own_record(record) and "call" in record and record is not value
+        if is_from_a_call and str(record["call"]) not in self._calls:
+            return  # A probe, such as `status`.
         if line.problem:
             self._text(line)
         elif not isinstance(value, dict):
@@ -124,6 +118,8 @@ class Log:
     def _begin(self, prompt: str = "") -> LoggedTurn:
         """What came before any turn could begin, such as stderr, belongs to this one."""
         last = self.turns[-1] if self.turns else None
+        if last and last.refusals and not last.has_begun:
+            last.exit = None  # The host tried again with another agent.
         if last is None or last.has_begun or last.ending or last.exit is not None:
             self.turns.append(last := LoggedTurn())
             last.is_retry, self._tries = bool(self._prompt and self._tries), self._tries + 1
@@ -190,8 +186,10 @@ class Log:
                 self._calls.add(call)
                 self.has_cli_side = True
                 turn = self._begin(str(record.get("prompt", "")))
-                turn.is_plain_text = record.get("format") == "text"
                 turn.has_begun = record.get("format") != "stream-json"
+        elif kind == "stdout":  # A reply in the text format.
+            self._latest().items.append(Step("say", str(record.get("text")).removesuffix("\n")))
+            self._latest().ending = {"type": "result"}
         # What becomes of the CLI after its answer is mostly the host's doing.
         elif kind == "exit" and call in self._calls and self.turns and not self.turns[-1].ending:
             self._exit_in(record)
@@ -279,7 +277,7 @@ class Log:
             self._by_chat.pop("None", None)
             turn.items.append(message)
             turn.ending = message
-        elif "error" in message and method in OPENING_METHODS:
+        elif "error" in message and self._can_play_refusal(method):
             self._begin().refusals.append((method, message["error"]))
         elif "error" in message:
             self.notes[f"The error in answer to {method or 'a request'} was left out."] = None
@@ -294,6 +292,11 @@ class Log:
             for earlier in self._by_chat.values():
                 if earlier.is_history:
                     earlier.ending = message
+
+    def _can_play_refusal(self, method: str) -> bool:
+        """The fake refuses a method's first calls, and an earlier chat needed those to succeed."""
+        had_a_chat = any(t.has_begun or "session/load" in dict(t.refusals) for t in self.turns)
+        return method == "session/load" or (method in OPENING_METHODS and not had_a_chat)
 
     def _method_that_failed(self, message: Json) -> str:
         """Where the log lacks the host's side."""

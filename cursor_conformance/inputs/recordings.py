@@ -100,6 +100,8 @@ class _Reader:
     def __init__(self) -> None:
         self.number = 0
         self._chats: set[str] = set()
+        # In a call log: the calls that asked for the text format, whose stdout holds no message.
+        self._text_calls: set[str] = set()
         # The start of a line of stdout, from a host that logs each read as it comes.
         self._unfinished: list[str] = []
         self._last_envelope: Json = {}
@@ -202,11 +204,8 @@ class _Reader:
             return itself
         if message := as_message(value):
             return [Line(self.number, message, envelope=envelope)]
-        if is_own_record(value) and "call" in value and value["type"] not in STREAMS:
-            if value["type"] == "exit":
-                return [*self._end_of_stdout(), Line(self.number, value)]
-            is_acp = value["type"] == "stdin" and '"jsonrpc"' in str(value.get("text"))
-            return self._inside(value["text"], value) if is_acp else None
+        if is_own_record(value) and "call" in value:
+            return self._inside_call_record(value)
         if is_own_record(value) and value["type"] in ("to-host", "from-host", "host-stderr"):
             return None
         if is_record and (output := _output_in(value)):
@@ -214,6 +213,18 @@ class _Reader:
         inner = (self._inside(item, value, is_record=is_record) for item in value.values())
         found = _joined(inner, value)
         return itself if found is None and may_be_new else found
+
+    def _inside_call_record(self, record: Json) -> list[Line] | None:
+        kind, call, text = record["type"], str(record["call"]), str(record.get("text", ""))
+        if kind == "turn" and record.get("format") == "text":
+            self._text_calls.add(call)
+        elif kind == "exit":
+            return [*self._end_of_stdout(), Line(self.number, record)]
+        elif kind == "stdin" and '"jsonrpc"' in text:
+            return self._inside(text, record)
+        elif kind == "stderr" or (kind == "stdout" and call not in self._text_calls):
+            return list(self._read(kind, text, record))
+        return None
 
     def _read(self, stream: str, chunk: str, envelope: Json) -> Iterator[Line]:
         if stream == "stderr":

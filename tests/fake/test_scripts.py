@@ -76,6 +76,26 @@ def test_replay_sends_only_the_recording(cli):
     assert cli.events() == [{"type": "a"}, {"type": "b"}]
 
 
+def test_replay_gives_whole_segments_the_deltas_and_the_chat_that_the_host_asks_for(cli):
+    whole = {"type": "assistant", "message": {"content": [{"text": "Hi"}]}, "session_id": "old"}
+    cli.steps({"replay": str(cli.write("mine.jsonl", json.dumps(whole)))})
+    chat = cli.run("create-chat").stdout.strip()
+    sent = whole | {"session_id": chat}
+    events = cli.events("--stream-partial-output", "--resume", chat)
+    assert events == [sent | {"timestamp_ms": 0}, sent]
+
+
+def test_replay_ends_a_segment_at_an_acp_tool_call(cli):
+    first, last = (
+        {"sessionUpdate": "agent_message_chunk", "content": {"text": text}} for text in "AB"
+    )
+    updates = [first, {"sessionUpdate": "tool_call"}, last]
+    messages = [{"jsonrpc": "2.0", "params": {"update": update}} for update in updates]
+    messages.append({"jsonrpc": "2.0", "result": {"stopReason": "end_turn"}})
+    cli.steps({"replay": str(cli.write("mine.jsonl", "\n".join(map(json.dumps, messages))))})
+    assert cli.reply() == "B"
+
+
 def test_a_script_given_as_data_is_checked_too(cli):
     with pytest.raises(DocumentError, match=r"steps\[0\].sya: unknown key; did you mean 'say'"):
         cli.steps({"sya": "hi"})

@@ -93,6 +93,15 @@ def played(folder, *options):
 
 PLAIN = [*opening(), *streamed("The cart", " is", "\n\n", "mend", "ed now.")]
 CUT_OFF = [*opening(), said("The cart is", timestamp_ms=1), '{"type":"assistant","mess']
+STARTS = [rpc(id=1, method="initialize", params={}), rpc(id=1, result={"protocolVersion": 1})]
+FAILURE = {"code": -32603, "message": "Internal error"}
+NO_SESSION = [*STARTS, rpc(id=2, method="session/new", params={}), rpc(id=2, error=FAILURE)]
+RECONNECT = [
+    event("connection", "reconnecting"),
+    event("retry", "starting"),
+    event("retry", "resuming"),
+    event("connection", "reconnected"),
+]
 # Each with the outcomes of its turns.
 LOGS = {
     "plain": (PLAIN, [True]),
@@ -101,6 +110,9 @@ LOGS = {
     "json": ([result("Only the result.")], [True]),
     "error-result": ([*opening(), result("It broke.", is_error=True)], [False]),
     "other-result": ([*opening(), said("One thing."), result("Another.")], [True]),
+    "other-subtype": ([*opening(), said("Hi."), result("Hi.") | {"subtype": "new"}], [None]),
+    "killed-after": ([*PLAIN, {"exit_code": 137}], [None]),
+    "reconnects": ([*opening(), said("A"), *RECONNECT, said("B"), result("AB")], [True]),
     "error-event": ([*opening(), {"type": "error", "message": "It broke."}], [False]),
     "turns": ([*opening(), "Error: gone", *PLAIN], [False, True]),
     "new-tool": (
@@ -119,6 +131,10 @@ LOGS = {
     "acp-quota": (acp_turn(chunk("I"), chunk("\n\nUpgrade your plan to continue")), [False]),
     "acp-stops": (acp_turn(chunk("I"), result={"stopReason": "max_tokens"}), [False]),
     "acp-dies": (acp_turn(chunk("The cart"))[:-1], [False]),
+    "acp-replaced": ([chunk("One"), STARTS[1], *acp_turn(chunk("Two"))[1:]], [False, True]),
+    "acp-refuses": (NO_SESSION, [False]),
+    "acp-refuses-once": ([*NO_SESSION, {"exit_code": 0}, *acp_turn(chunk("One"))], [None]),
+    "acp-refuses-later": ([*acp_turn(chunk("One")), *NO_SESSION], [True]),
 }
 
 
@@ -129,7 +145,7 @@ def test_the_outcome_follows_from_the_log_and_the_reference_passes(folder):
     assert "It broke." in str(scenarios["error-event"])
     assert "newToolCall" in str(scenarios["new-tool"]) and "cursor/new" in str(scenarios["acp"])
     results = [each for each in played(folder) if each["status"] != "not-applicable"]
-    assert len(results) == 2 * len(LOGS) - 1
+    assert len(results) == 2 * len(LOGS) - 3
     assert [each for each in results if each["status"] != "passed" or each["findings"]] == []
     # What the host was sent is what the log had, and its transcript imports to the same.
     names = ["plain.print", "plain.acp", "cut-off.print", "turns.print"]
@@ -140,6 +156,72 @@ def test_the_outcome_follows_from_the_log_and_the_reference_passes(folder):
             (t["prompt"], t["expect"]) for t in before
         ]
         assert after[-1]["steps"][0] == before[-1]["steps"][0]
+
+
+def test_an_odd_log_gives_these_steps(folder):
+    def delta(text):
+        return said(text, timestamp_ms=1)
+
+    def on_stdout(items):
+        return [{"stream": "stdout", "line": row} for row in lines(items).splitlines()]
+
+    plan = {"sessionUpdate": "plan", "entries": []}
+    cut_result = '{"type":"result","subtype":"success","result":"\\ … [9 characters left out] … "}'
+    # Each log ends without a result, unless it has one here.
+    fails = {"exit": 1}
+    cases = {
+        "segments": ([said("A"), said("B")], [{"say": "A"}, "end_segment", {"say": "B"}, fails]),
+        "lost-start": ([delta("B"), said("AB")], [{"say": {"pieces": ["A", "B"]}}, fails]),
+        "other-deltas": (
+            [delta("A"), "slow", delta("B"), said("C")],
+            [{"say": "C"}, {"stderr": "slow"}, {"say": ""}, fails],
+        ),
+        "not-objects": ([said("A"), 42, None, [1]], [{"say": "A"}, fails]),
+        "cut-result": ([said("A"), cut_result], [{"say": "A"}]),
+        "banner": (on_stdout(["Hello", said("A")]), [{"raw": "Hello"}, {"say": "A"}, fails]),
+        "half-line": (
+            on_stdout(['{"type":"assi', said("A")]),
+            [{"event": '{"type":"assi'}, {"say": "A"}, fails],
+        ),
+        "brace": (["with {", said("A")], [{"stderr": "with {"}, {"say": "A"}, fails]),
+        "new-update": (acp_turn(update("plan", entries=[])), [{"event": plan}]),
+        "sdk": ([chunk("A")["params"]["update"], {"stopReason": "end_turn"}], [{"say": "A"}]),
+        "sdk-error": (
+            [chunk("A")["params"], {"id": 3, "error": FAILURE}],
+            [{"say": "A"}, {"acp_error": FAILURE}],
+        ),
+    }
+    scenarios = imported(folder, **{name: log for name, (log, _) in cases.items()})
+    for name, (_, steps) in cases.items():
+        assert [turn["steps"] for turn in scenarios[name]["turns"]] == [steps], name
+
+
+def test_a_long_prompt_keeps_its_end(folder):
+    [turn] = imported(folder, a=opening("a" * 200_000 + "Say it."))["a"]["turns"]
+    assert len(turn["prompt"]) == 25_000 and turn["prompt"].endswith("Say it.")
+
+
+def test_a_transcript_keeps_a_retry_and_a_reply_in_the_text_format(folder):
+    busy, heading = {"error": {"text": "RetriableError: busy"}}, {"say": "# A heading"}
+    turn = {"prompt": "a", "steps": [busy], "retries": [{"steps": [heading]}]}
+    folder.write("mine/a.yaml", {"title": "A", "turns": [turn]})
+    folder.shell_host('cursor-agent -pf "$0" || cursor-agent -pf "$0"')
+    played(folder, "--host=host.yaml")
+    again = import_each(folder, [folder.path / "reports/transcripts/a.print.jsonl"])
+    assert again["a.print"]["turns"] == [turn | {"expect": {"ok": None}}]
+
+
+def test_a_transcript_keeps_an_old_version_and_a_repeated_start(folder):
+    shell = {"shell": {"command": "ls", "outcome": "ok", "leave_open": "call-1"}}
+    steps = [shell, {"repeat_start": "call-1"}, {"complete": "call-1"}, {"say": "Done."}]
+    # This version cannot load an ACP session for the second turn.
+    old = {"transports": ["print"], "cli": {"version": "2026.01.28-fd13201"}}
+    folder.write(
+        "mine/a.yaml", {"title": "A", **old, "turns": [{"prompt": "a", "steps": steps}] * 2}
+    )
+    played(folder)
+    [again] = import_each(folder, [folder.path / "reports/transcripts/a.print.jsonl"]).values()
+    assert again == again | old and again["turns"][1]["steps"][:4] == steps
 
 
 def test_a_short_reply_may_be_shown_twice_only_if_it_was_said_twice(folder):
@@ -190,6 +272,7 @@ def test_a_log_gives_the_same_however_it_was_kept(folder):
         windows="\ufeff" + text.replace("\n", "\r\n\r\n"),
         wide=text.encode("utf-16"),
         times=[f"2026-11-02T10:00:00Z [pid={{7}}] \x1b[2mstdout:\x1b[0m {row}" for row in rows],
+        odd_prefix=[f'{{"pid": ?}} {row}' for row in rows],
         quoted=[{"level": "debug", "msg": f"cursor said {row}"} for row in rows],
         nested=[{"type": "cli", "data": {"events": [each]}} for each in PLAIN],
         reads=[{"stream": "stdout", "chunk": each} for each in reads],
@@ -302,8 +385,9 @@ def test_the_exit_status_and_stderr_belong_to_the_last_turn(folder):
         (b'\x89PNG\x00\n{"a": 1}', "new.yaml", "holds no turn"),
         (b"[" * 100_000, "new.yaml", "a.log:1: nested too deeply"),
         (lines(PLAIN), "old.yaml", "not overwriting old.yaml"),
+        (lines(PLAIN), "new.json", "end its name in .yaml"),
     ],
-    ids=["empty", "other", "deep", "exists"],
+    ids=["empty", "other", "deep", "exists", "suffix"],
 )
 def test_bad_input_is_named_and_nothing_is_lost(folder, content, out, cause):
     folder.write("a.log", content)
@@ -311,6 +395,12 @@ def test_bad_input_is_named_and_nothing_is_lost(folder, content, out, cause):
     done = folder.command("import", "a.log", "--out", out)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert old.read_text() == "mine" and not (folder.path / "new.yaml").exists()
+
+
+def test_force_does_not_replace_the_log_itself(folder):
+    log = folder.write("a.yaml", lines(PLAIN))
+    done = folder.command("import", "a.yaml", "--out=a.yaml", "--force")
+    assert "is the log itself" in done.stderr and log.read_text() == lines(PLAIN)
 
 
 def test_a_long_and_deep_log_fits_in_a_scenario(folder):
@@ -328,6 +418,9 @@ def test_a_long_and_deep_log_fits_in_a_scenario(folder):
 def test_a_replay_serves_a_sound_host_of_any_format(folder, host):
     folder.write("mine/whole.jsonl", lines([*opening(), *streamed("The word is", " plum.")]))
     folder.write("mine/cut.jsonl", lines(CUT_OFF))
+    folder.write("mine/unstreamed.jsonl", lines([*opening(), said("A pear."), result("A pear.")]))
+    history = [chunk("Long ago."), rpc(id=2, result={"modes": {}})]
+    folder.write("mine/acp.jsonl", lines([*history, *acp_turn(chunk("A "), chunk("fig."))]))
     turns = [
         {
             "prompt": "a",
@@ -335,7 +428,9 @@ def test_a_replay_serves_a_sound_host_of_any_format(folder, host):
             "expect": {"text": "The word is plum."},
         },
         {"prompt": "b", "steps": [{"recall": "plum"}], "expect": {"text": "plum"}},
-        {"prompt": "c", "steps": [{"replay": "cut.jsonl"}]},
+        {"prompt": "c", "steps": [{"replay": "unstreamed.jsonl"}], "expect": {"text": "A pear."}},
+        {"prompt": "d", "steps": [{"replay": "acp.jsonl"}], "expect": {"text": "A fig."}},
+        {"prompt": "e", "steps": [{"replay": "cut.jsonl"}]},
     ]
     folder.write("mine/a.yaml", {"title": "A", "turns": turns})
     [subject] = [each for each in SUBJECTS if each.name == host]
