@@ -215,7 +215,9 @@ def test_a_host_that_fails_the_turn_gets_a_file_with_its_paths_anchored(folder):
 
 
 def test_a_host_that_keeps_the_cli_is_told_of_teardown(folder):
-    script = 'tail -f /dev/null | cursor-agent acp >/dev/null & cursor-agent -pf "$0"'
+    hello = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}})
+    kept = f"(echo '{hello}'; tail -f /dev/null) | cursor-agent acp"
+    script = f'({kept} &) | read -r answer; cursor-agent -pf "$0"'
     draft = {"name": "a", "transport": ["print"], "command": ["sh", "-c", script, "{prompt}"]}
     assert "as teardown" in host_file(play(draft, deadline=4), {}, folder.path)
 
