@@ -5,7 +5,14 @@ It is apart from `interface` because a program that runs for every call must sta
 
 from .runtime import Stop, object_at, parsed
 from .runtime.call_log import CallLog
-from .runtime.main import IDENTIFY_FLAG
-from .runtime.options import Arguments, UsageError, is_forced, parse, parse_leniently, starting_mode
+from .runtime.options import (
+    IDENTIFY_FLAG,
+    Arguments,
+    UsageError,
+    is_forced,
+    parse,
+    parse_leniently,
+    starting_mode,
+)
 from .runtime.process import Process
 from .runtime.redaction import Redactor

@@ -15,7 +15,8 @@ from .runtime.call_log import VERBATIM_FILE
 from .runtime.faults import FAULTS
 from .runtime.files import replace_file
 from .runtime.login import token_for
-from .runtime.main import IDENTIFY_ANSWER, IDENTIFY_FLAG
+from .runtime.main import IDENTIFY_ANSWER
+from .runtime.options import IDENTIFY_FLAG
 from .runtime.process import LINGER_FILE
 from .runtime.redaction import REDACTED, SECRET_WORDS, Redactor
 from .runtime.replay import Recording, is_whole_segment

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from ..run.health import WANTS_A_KEY
 from .drafts import Draft, with_words
 from .looks import IDLE_SECONDS, look_at
 from .trials import Trial, play
@@ -18,7 +19,6 @@ GIVEN_PORT = re.compile(
 )
 PORT_FLAG = re.compile(r"(?<![\w-])--?(?:[a-z]+-)*(?:port|listen|bind|addr|address)\b(?!-)")
 PORT_VARIABLE = re.compile(r"\b(?:[A-Z][A-Z0-9]*_)+PORT\b")
-WANTS_A_KEY = re.compile("HTTP 40[13] ")
 SOURCES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
 MOST_FILES, MOST_BYTES, MOST_GUESSES = 300, 1 << 20, 4
 

@@ -31,6 +31,7 @@ LOGIN_CAUSES = {
     "API key is invalid": "the host gives the CLI a key that it refuses",
 }
 NO_PROMPT = "the host starts the CLI, but does not get the prompt to it"
+WANTS_A_KEY = re.compile("HTTP 40[13] ")
 LACKS_A_FILE = re.compile(
     r"No module named|Cannot find (module|package)|: (command )?not found|No such file|ENOENT"
     r"|ImportError"
@@ -113,7 +114,7 @@ def likely_cause(transcript: Transcript) -> str:
             "the host itself refused the model, before it gave the CLI a prompt; choose one that "
             "it takes, in its own settings or as default_model in the host file"
         )
-    if re.match("HTTP 40[13] ", exchange.error):
+    if WANTS_A_KEY.match(exchange.error):
         return "the server wants its key; give it as api_key in the host file"
     if calls:
         return _before_the_prompt(calls[-1])

@@ -5,10 +5,8 @@ import sys
 
 from . import Stop, Unsupported
 from .cli import Cli
-from .options import UsageError, find_command, parse
+from .options import IDENTIFY_FLAG, UsageError, find_command, parse
 
-# Lets the harness tell the fake from the real CLI, whatever it is wrapped in.
-IDENTIFY_FLAG = "--is-this-fake-cursor-agent"
 IDENTIFY_ANSWER = "This is the fake of cursor-conformance."
 
 

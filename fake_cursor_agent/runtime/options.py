@@ -7,6 +7,8 @@ from . import TYPE_CHECKING, Json
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+# Lets the harness tell the fake from the real CLI, whatever it is wrapped in.
+IDENTIFY_FLAG = "--is-this-fake-cursor-agent"
 # The value of each of these is a list. Of any other flag, the last value counts.
 REPEATABLE = ("--plugin-dir", "--image")
 
