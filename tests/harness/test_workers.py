@@ -85,9 +85,9 @@ def test_the_clock_does_not_count_the_time_that_a_host_queues_for_a_core(tmp_pat
     started = [HostProcess(argv, tmp_path, os.environ | env, tmp_path / "log") for env in envs]
     try:
         began = time.monotonic()
-        assert not clock.wait(lambda: False, 0.6, time.sleep)
-        # It had a quarter of a core at most.
-        assert time.monotonic() - began > 1
+        assert not clock.wait(lambda: False, 1.2, time.sleep)
+        # It had a quarter of a core at most. Since the clock's last look, all time counts.
+        assert time.monotonic() - began > 2
     finally:
         for process in started:
             process.kill()
